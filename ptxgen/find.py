@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 
 from ptxgen import bundled
 from ptxgen.cxx import calls, lowering, names
+from ptxgen.dsl.runtime.tables import parameter_name
+from ptxgen.dsl.spelling import python_call
 from ptxgen.errors import unknown
 from ptxgen.match import nearest, operands, ptx_text
 from ptxgen.match.matcher import Matcher
@@ -42,6 +44,8 @@ class Match:
     needs: str
     targets: dict[str, str]
     arguments: tuple[Argument, ...]
+    python: str = ""  # the same call as a Python statement
+    languages: tuple[str, ...] = ()  # the Python kernel languages that have it
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ class Finder:
                 return operand.name.upper()
             return hex(value) if "0x" in written else str(value)
 
-        call, result = calls.call(site, spell), site.leaf.result
+        call, result, python = calls.call(site, spell), site.leaf.result, python_call(site)
         return Match(
             form.id,
             form.instruction,
@@ -156,4 +160,6 @@ class Finder:
                 for each in site.leaf.operands.values()
                 if each.role not in ("local", "tie")
             ),
+            python.statement(lambda operand: spell(operand) if operand.role == "imm" else parameter_name(operand.name)),
+            ("cute", "triton", "gluon") if python.elementwise else ("cute", "gluon"),
         )

@@ -54,6 +54,7 @@ def _match(match: Match) -> Iterator[str]:
     yield match.ptx
     yield f"  #include <{match.header}>"
     yield f"  {match.call}"
+    yield f"  Python{'' if 'triton' in match.languages else ' (CuTe DSL, Gluon)'}: {match.python}"
     if match.arguments:
         said = (f"{each.name}{f' = {each.given}' if each.given else ''} ({each.type})" for each in match.arguments)
         yield f"  operands: {', '.join(said)}"

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
-from ptxgen.dsl.tabulate import is_elementwise, short_name
+from ptxgen.spec.meanings import Label
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
+from ptxgen.spec.tables import Family, Tag
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,15 @@ class PythonCall:
     keywords: Mapping[str, str]  # each value is Python source
     outputs: tuple[Operand, ...]  # none is None, one is a value, several are a tuple; an `inout` is an input too
     elementwise: bool  # whether plain Triton has it; CuTe DSL and Gluon have every form
+    labelled: frozenset[str] = frozenset()  # the inputs that draw a warning unless they are wrapped in their label
 
     def expression(self, spell: Callable[[Operand], str] | None = None, module: str = "ptx") -> str:
         """`spell` gives each input's argument; by default its name, or a legal immediate."""
-        arguments = [*map(spell or _placeholder, self.inputs), *map("=".join, self.keywords.items())]
+        arguments = []
+        for operand in self.inputs:
+            text = (spell or _placeholder)(operand)
+            arguments.append(f"{module}.{operand.meaning}({text})" if operand.name in self.labelled else text)
+        arguments += map("=".join, self.keywords.items())
         return f"{module}.{self.function}({', '.join(arguments)})"
 
     def statement(self, spell: Callable[[Operand], str] | None = None, module: str = "ptx") -> str:
@@ -59,7 +65,13 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
             keywords[parameter_name(name)] = literal(slot, value)
     keywords |= {parameter_name(operand.name): "True" for operand in optional_outputs(leaf)}
     returned = tuple(operand for operand in outputs(leaf) if operand.role != "tie")
-    return PythonCall(function_name(leaf.function), tuple(passed), keywords, returned, is_elementwise(form))
+    labelled = frozenset(
+        operand.name
+        for operand in passed
+        if isinstance(label := form.variant.tables.meanings.get(operand.meaning), Label)
+        and label.holds in label.deprecated
+    )
+    return PythonCall(function_name(leaf.function), tuple(passed), keywords, returned, form.is_elementwise, labelled)
 
 
 def _told_by(passed: list[Operand], leaf: Leaf) -> set[str]:
@@ -98,6 +110,11 @@ def inputs(leaf: Leaf) -> list[Operand]:
 def outputs(leaf: Leaf) -> list[Operand]:
     """In the order of the PTX."""
     return [operand for operand in leaf.operands.values() if operand.role in ("out", "inout", "tie")]
+
+
+def short_name(family: Family, tag: Tag) -> str:
+    """`no_allocate` for `L1::no_allocate`."""
+    return tag.enumerator.removeprefix(f"{family.name}_").rstrip("_")
 
 
 def literal(slot: Slot, value: str) -> str:

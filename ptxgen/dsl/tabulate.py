@@ -11,14 +11,15 @@ from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.dsl.patterns import Notation, choices, either
 from ptxgen.dsl.runtime import tables
+from ptxgen.dsl.spelling import short_name
 from ptxgen.errors import InputError
-from ptxgen.spec import derived, operands, syntax
+from ptxgen.spec import advice, derived, operands, syntax
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.hazards import Hazard
 from ptxgen.spec.model import CARRY_FLAG, Call, Form, Instruction, Variant
 from ptxgen.spec.product import FAILED, Let, picker
-from ptxgen.spec.tables import Family, Tables, Tag
+from ptxgen.spec.tables import Tables
 
 _ROLE_MODIFIERS = {"in": "", "out": "=", "inout": "+"}
 
@@ -34,13 +35,8 @@ def facts(shared: Tables) -> tables.Facts:
             name: tables.Target(target.first, " ".join(other.name for other in targets.covered(target)))
             for name, target in targets.by_name.items()
         },
-        {(cuda.major, cuda.minor): ptx for cuda, ptx in shared.toolkits.items()},
+        {cuda: ptx for cuda, ptx in shared.toolkits.items() if cuda not in shared.compilers.unpublished},
     )
-
-
-def short_name(family: Family, tag: Tag) -> str:
-    """`no_allocate` for `L1::no_allocate`."""
-    return tag.enumerator.removeprefix(f"{family.name}_").rstrip("_")
 
 
 def index(instructions: Iterable[Instruction]) -> dict[str, str]:
@@ -87,18 +83,6 @@ def instruction(lowered: Lowered) -> tables.Instruction:
 def _hazard(hazard: Hazard) -> tables.Hazard:
     found = tables.Hazard(hazard.message, " ".join(hazard.targets))
     return found._replace(first=hazard.first or found.first, last=hazard.last or found.last)
-
-
-def is_elementwise(form: Form) -> bool:
-    """Whether plain Triton may have the form."""
-    variant = form.variant
-    if variant.elementwise:
-        return variant.test(variant.elementwise)(form.row)
-    return form.effect == "pure" and not _reads_special_register(variant)
-
-
-def _reads_special_register(variant: Variant) -> bool:
-    return any(isinstance(piece, str) and "%" in piece for piece in syntax.everything(variant.statements))
 
 
 class _Tabulator:
@@ -175,7 +159,7 @@ class _Tabulator:
 
     def _gate(self, gate: Gate, gates: dict[str, tables.Gate]) -> str:
         targets = self.variant.tables.targets
-        if (text := targets.describe(gate)) not in gates:
+        if (text := advice.needs(gate, self.variant.tables)) not in gates:
             spans = [
                 tables.Span(span.target.name, span.ptx, span.until.name if span.until else "", span.alone)
                 for span in targets.spans(gate)
@@ -186,7 +170,7 @@ class _Tabulator:
     def _elementwise(self, effect: str) -> str:
         if self.variant.elementwise:
             return self.notation.condition(self.variant.elementwise)
-        if _reads_special_register(self.variant):
+        if self.variant.names_special_register:
             return "never"
         if effect.startswith("<"):
             return f"{effect[1:-1]}=pure"

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Wrapper
+from ptxgen.dsl import examples
 from ptxgen.emit.wording import Wording
 from ptxgen.errors import listing
 from ptxgen.spec.model import Variant
@@ -64,6 +65,10 @@ class Part:
 class View:
     lowered: Lowered
     parts: list[Part]
+
+    @cached_property
+    def python(self) -> examples.Examples:
+        return examples.of(self.lowered)
 
     def of_group(self, group: str) -> View:
         return View(self.lowered, [part for part in self.parts if part.variant.group == group])

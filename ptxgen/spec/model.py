@@ -173,6 +173,10 @@ class Variant:
         return _remembering(key, lambda row: tuple(hazard for holds, hazard in tests if holds(row)))
 
     @cached_property
+    def names_special_register(self) -> bool:
+        return any(isinstance(piece, str) and "%" in piece for piece in syntax.everything(self.statements))
+
+    @cached_property
     def operand_of(self) -> Mapping[str, Callable[[Row], Operand]]:
         def resolver(declaration: Declaration) -> Callable[[Row], Operand]:
             def resolve(row: Row) -> Operand:
@@ -246,6 +250,13 @@ class Form:
     def carry_flag(self) -> str:
         """`in`, `out` or `inout`; empty if the form leaves the flag alone."""
         return self[CARRY_FLAG]
+
+    @property
+    def is_elementwise(self) -> bool:
+        """Whether it is right to run it in every thread that holds a copy of its inputs, as Triton does."""
+        if condition := self.variant.elementwise:
+            return self.variant.test(condition)(self.row)
+        return self.effect == "pure" and not self.variant.names_special_register
 
     @property
     def gate(self) -> Gate:

@@ -6,7 +6,6 @@ import itertools
 import random
 import warnings
 
-from ptxgen.dsl.tabulate import is_elementwise
 from ptxgen.spec.gates import Version
 from tests.python import probes, readback
 
@@ -29,7 +28,7 @@ class Language:
 
     def obstacle(self, form):
         """Why the language cannot have the form; None if it can."""
-        if self.name == "triton" and not is_elementwise(form):
+        if self.name == "triton" and not form.is_elementwise:
             return "it is not elementwise"
         if self._target_for(form.gate):
             return None

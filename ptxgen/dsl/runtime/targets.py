@@ -67,15 +67,21 @@ def refusal(form: Form, build: Build, facts: Facts, how_to_build_for: str) -> st
     needs = next(same, " and ".join(requirements))
     said = f"{form.opcode} needs {needs}, but this kernel is built for {build.target} with PTX {_dotted(build.ptx)}"
     gpu = build.target.rstrip("af")
-    for target in (build.target, gpu, gpu + "f", gpu + "a"):
-        if (least := _least_ptx(gates, target, facts)) is None or _is_removed(gates, build.ptx):
-            continue
-        steps = [] if target == build.target else [how_to_build_for.format(target)]
-        if least > build.ptx:
-            toolkit = next((cuda for cuda, ptx in facts.toolkits.items() if ptx >= least), None)
-            steps.append(f"use a DSL that compiles with CUDA {_dotted(toolkit)} or later" if toolkit else "wait")
-        return f"{said}; {' and '.join(steps)}"
-    return f"{said}; no target of this GPU has it, so guard the call with available({form.opcode!r})"
+    remedies = [
+        (target != build.target, target != gpu, least, target)
+        for target in (gpu, gpu + "a", gpu + "f")
+        if (least := _least_ptx(gates, target, facts)) and not _is_removed(gates, build.ptx)
+    ]
+    if not remedies:
+        return f"{said}; no target of this GPU has it, so guard the call with available({form.opcode!r})"
+    *_, least, target = min(remedies)
+    steps = [] if target == build.target else [how_to_build_for.format(target)]
+    if least > build.ptx:
+        toolkit = next(
+            (f" (CUDA {_dotted(cuda)} or later)" for cuda, ptx in facts.toolkits.items() if ptx >= least), ""
+        )
+        steps.append(f"use a release of the kernel language that has PTX {_dotted(least)}{toolkit}")
+    return f"{said}; {' and '.join(steps)}"
 
 
 def hazards(form: Form, build: Build) -> tuple[str, ...]:

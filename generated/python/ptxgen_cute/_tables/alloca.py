@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "alloca",
-    {"sm_52 or later with PTX 7.3": Gate([Span("sm_52", (7, 3))])},
+    {"sm_52 or later with PTX 7.3 (CUDA 11.3 or later)": Gate([Span("sm_52", (7, 3))])},
     {},
     [
         Variant(
@@ -23,7 +23,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("alloca<.type> <address>, <size>, <alignment>;",))},
             [Call(("type",), {"alloca_u32": "u32", "alloca_u64": "u64"})],
-            requires=[("", "sm_52 or later with PTX 7.3")],
+            requires=[("", "sm_52 or later with PTX 7.3 (CUDA 11.3 or later)")],
         ),
     ],
 )

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "applypriority.async.bulk",
-    {"sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))])},
+    {"sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))])},
     {},
     [
         Variant(
@@ -23,7 +23,7 @@ INSTRUCTION = Instruction(
                 Call((), {"applypriority_async_bulk_L2_evict_normal": ""}, when="space=global", order=("addr", "size")),
                 Call((), {"applypriority_async_bulk_L2_evict_normal": ""}, tags=("space",), order=("addr", "size")),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
         ),
     ],
 )

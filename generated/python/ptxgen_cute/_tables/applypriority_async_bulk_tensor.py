@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "applypriority.async.bulk.tensor",
-    {"sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))])},
+    {"sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))])},
     {},
     [
         Variant(
@@ -116,8 +116,8 @@ INSTRUCTION = Instruction(
                 ("sizes", "base and mode=tile"),
             ],
             requires=[
-                ("", "sm_107f with PTX 9.4"),
-                ("override::global_address=override::global_address", "sm_107f with PTX 9.4"),
+                ("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("override::global_address=override::global_address", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

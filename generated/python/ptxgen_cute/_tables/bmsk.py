@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "bmsk",
-    {"sm_70 or later with PTX 7.6": Gate([Span("sm_70", (7, 6))])},
+    {"sm_70 or later with PTX 7.6 (CUDA 11.6 or later)": Gate([Span("sm_70", (7, 6))])},
     {},
     [
         Variant(
@@ -19,7 +19,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("bmsk<.mode>.b32 <d>, <pos>, <len>;",))},
             [Call(("mode",), {"bmsk_clamp": "clamp", "bmsk_wrap": "wrap"})],
-            requires=[("", "sm_70 or later with PTX 7.6")],
+            requires=[("", "sm_70 or later with PTX 7.6 (CUDA 11.6 or later)")],
             elementwise="",
         ),
     ],

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "clmad",
-    {"sm_80 or later with PTX 9.3": Gate([Span("sm_80", (9, 3))])},
+    {"sm_80 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_80", (9, 3))])},
     {},
     [
         Variant(
@@ -20,7 +20,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("clmad<.half>.u64 <d>, <a>, <b>, <c>;",))},
             [Call(("half",), {"clmad_lo": "lo", "clmad_hi": "hi"})],
-            requires=[("", "sm_80 or later with PTX 9.3")],
+            requires=[("", "sm_80 or later with PTX 9.3 (CUDA 13.3 or later)")],
             elementwise="",
         ),
     ],

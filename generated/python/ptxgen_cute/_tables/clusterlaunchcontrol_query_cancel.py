@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "clusterlaunchcontrol.query_cancel",
-    {"sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))])},
+    {"sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))])},
     {},
     [
         Variant(
@@ -18,7 +18,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 <canceled>, <answer>;",))},
             [Call((), {"clusterlaunchcontrol_query_cancel_is_canceled": ""}, order=("answer",))],
-            requires=[("", "sm_100 or later with PTX 8.6")],
+            requires=[("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -33,7 +33,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 <indexes>, <answer>;",))},
             [Call((), {"clusterlaunchcontrol_query_cancel_get_first_ctaid": ""}, order=("indexes", "answer"))],
-            requires=[("", "sm_100 or later with PTX 8.6")],
+            requires=[("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -56,7 +56,7 @@ INSTRUCTION = Instruction(
                     order=("answer",),
                 ),
             ],
-            requires=[("", "sm_100 or later with PTX 8.6")],
+            requires=[("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
     ],

@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "cp.async.bulk.prefetch",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
     },
     {},
     [
@@ -22,7 +22,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.prefetch.L2<.space> [<src>], <size>;",))},
             [Call((), {"cp_async_bulk_prefetch_L2": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Asks for a run of global memory to be brought into L2.",
@@ -39,7 +39,10 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.prefetch.L2<.space>.L2::cache_hint [<src>], <size>, <policy>;",))},
             [Call((), {"cp_async_bulk_prefetch": ""}, order=("src", "size", "policy"))],
-            requires=[("", "sm_90 or later with PTX 8.0"), ("", "sm_80 or later with PTX 7.4")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
+            ],
         ),
         Variant(
             "Asks for a run of global memory to be brought into L2.",
@@ -51,7 +54,10 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.prefetch.L2<.space>.L2::evict_last [<src>], <size>;",))},
             [Call((), {"cp_async_bulk_prefetch_L2_evict_last": ""}, order=("src", "size"))],
-            requires=[("", "sm_90 or later with PTX 8.0"), ("", "sm_107f with PTX 9.4")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+            ],
         ),
     ],
 )

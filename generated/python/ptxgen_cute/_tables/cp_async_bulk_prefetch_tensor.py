@@ -6,12 +6,12 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "cp.async.bulk.prefetch.tensor",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
     },
     {},
     [
@@ -143,13 +143,13 @@ INSTRUCTION = Instruction(
                 ("sizes", "base and mode=tile"),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 8.0"),
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
                 (
                     "mode=tile::gather4|im2col::w|im2col::w::128",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("L2::evict_last", "sm_107f with PTX 9.4"),
-                ("override::global_address=override::global_address", "sm_107f with PTX 9.4"),
+                ("L2::evict_last", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("override::global_address=override::global_address", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
         Variant(
@@ -265,13 +265,13 @@ INSTRUCTION = Instruction(
                 ("sizes", "base and mode=tile"),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 8.0"),
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
                 (
                     "mode=tile::gather4|im2col::w|im2col::w::128",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("", "sm_80 or later with PTX 7.4"),
-                ("override::global_address=override::global_address", "sm_107f with PTX 9.4"),
+                ("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("override::global_address=override::global_address", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

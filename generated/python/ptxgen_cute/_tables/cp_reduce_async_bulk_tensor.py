@@ -8,10 +8,10 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "cp.reduce.async.bulk.tensor",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
     },
     {},
     [
@@ -105,11 +105,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("mode!=tile", "dim>=3"), ("sizes", "base and mode=tile")],
             requires=[
-                ("", "sm_90 or later with PTX 8.0"),
-                ("", "sm_35 or later with PTX 7.8"),
-                ("mode=im2col_no_offs::w", "sm_107f with PTX 9.4"),
-                ("override::global_address=override::global_address", "sm_107f with PTX 9.4"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("mode=im2col_no_offs::w", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("override::global_address=override::global_address", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
         ),
     ],

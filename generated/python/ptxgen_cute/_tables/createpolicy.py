@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "createpolicy",
     {
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
-        "sm_100 or later with PTX 9.4": Gate([Span("sm_100", (9, 4))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
+        "sm_100 or later with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_100", (9, 4))]),
     },
     {},
     [
@@ -43,7 +43,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -90,7 +90,7 @@ INSTRUCTION = Instruction(
                     tags=("space",),
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -136,7 +136,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.4"), ("", "sm_100 or later with PTX 9.4")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("", "sm_100 or later with PTX 9.4 (CUDA 13.4 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -149,7 +152,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("createpolicy.cvt.L2.b64 <policy>, <property>;",))},
             [Call((), {"createpolicy_cvt_L2": ""})],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
             elementwise="",
         ),
     ],

@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "cvt",
     {
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4": Gate(
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later)": Gate(
             [
                 Span("sm_100a", (9, 1)),
                 Span("sm_101a", (9, 1)),
@@ -19,14 +19,14 @@ INSTRUCTION = Instruction(
             ],
         ),
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_80 or later with PTX 7.1": Gate([Span("sm_80", (7, 1))]),
-        "sm_35 or later with PTX 8.1": Gate([Span("sm_35", (8, 1))]),
+        "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_80", (7, 1))]),
+        "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_35", (8, 1))]),
         "sm_70 or later with PTX 6.0": Gate([Span("sm_70", (6, 0))]),
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
-        "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1": Gate(
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
+        "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)": Gate(
             [Span("sm_89", (8, 1)), Span("sm_90", (7, 8))],
         ),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -36,16 +36,16 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1": Gate(
+        "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later)": Gate(
             [Span("sm_100f", (9, 1)), Span("sm_101f", (9, 1)), Span("sm_120f", (9, 1))],
         ),
-        "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2": Gate(
+        "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later)": Gate(
             [Span("sm_100f", (9, 2)), Span("sm_101f", (9, 2)), Span("sm_120f", (9, 2))],
         ),
-        "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4": Gate(
+        "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)": Gate(
             [Span("sm_100a", (8, 7)), Span("sm_103a", (8, 8)), Span("sm_107a", (9, 4))],
         ),
-        "sm_107a with PTX 9.4": Gate([Span("sm_107a", (9, 4))]),
+        "sm_107a with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107a", (9, 4))]),
     },
     {},
     [
@@ -298,7 +298,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz", "dtype=f32"), ("sat", "dtype!=bf16")],
-            requires=[("dtype=bf16", "sm_90 or later with PTX 7.8")],
+            requires=[("dtype=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -481,7 +481,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz", "atype=f32"), ("sat", "atype!=bf16")],
-            requires=[("atype=bf16", "sm_90 or later with PTX 7.8")],
+            requires=[("atype=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -531,12 +531,12 @@ INSTRUCTION = Instruction(
             ],
             rules=[("ftz", "atype=f32"), ("sat", "atype!=bf16")],
             requires=[
-                ("dtype=ue5m3x2", "sm_107f with PTX 9.4"),
+                ("dtype=ue5m3x2", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 (
                     "dtype=s2f6x2",
-                    "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4",
+                    "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later)",
                 ),
-                ("atype=bf16", "sm_90 or later with PTX 7.8"),
+                ("atype=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),
@@ -617,9 +617,12 @@ INSTRUCTION = Instruction(
             ],
             requires=[
                 ("dtype=bf16", "sm_80 or later with PTX 7.0"),
-                ("atype=bf16", "sm_80 or later with PTX 7.1"),
-                ("dtype=bf16 and atype!=f32 or atype=bf16 and dtype!=f32", "sm_90 or later with PTX 7.8"),
-                ("atype=bf16 and ftz", "sm_90 or later with PTX 7.8"),
+                ("atype=bf16", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                (
+                    "dtype=bf16 and atype!=f32 or atype=bf16 and dtype!=f32",
+                    "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)",
+                ),
+                ("atype=bf16 and ftz", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),
@@ -676,8 +679,8 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "relu or satfinite or pzo")],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("pzo", "sm_107f with PTX 9.4"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("pzo", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 ("satfinite", "sm_70 or later with PTX 6.0"),
                 ("relu or dtype=bf16", "sm_80 or later with PTX 7.0"),
             ],
@@ -737,8 +740,8 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("pzo", "sm_107f with PTX 9.4"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("pzo", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 ("", "sm_80 or later with PTX 7.0"),
             ],
             elementwise="",
@@ -786,11 +789,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("relu or pzo", "rnd!=rna")],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("pzo", "sm_107f with PTX 9.4"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("pzo", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 ("", "sm_80 or later with PTX 7.0"),
-                ("rnd!=rna", "sm_90 or later with PTX 7.8"),
-                ("rnd!=rna and satfinite", "sm_100 or later with PTX 8.6"),
+                ("rnd!=rna", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("rnd!=rna and satfinite", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
             ],
             elementwise="",
         ),
@@ -906,13 +909,13 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("pzo or scaled::n1::ue8m0", "sm_107f with PTX 9.4"),
-                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1"),
+                ("pzo or scaled::n1::ue8m0", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)"),
                 (
                     "dtype!=e4m3x2|e5m2x2",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("rnd=rz", "sm_107f with PTX 9.4"),
+                ("rnd=rz", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             elementwise="",
         ),
@@ -1108,10 +1111,13 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("pzo or scaled::n1::ue8m0", "sm_107f with PTX 9.4"),
-                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1"),
-                ("dtype!=e4m3x2|e5m2x2 or atype=bf16x2", "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1"),
-                ("rnd=rz", "sm_107f with PTX 9.4"),
+                ("pzo or scaled::n1::ue8m0", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)"),
+                (
+                    "dtype!=e4m3x2|e5m2x2 or atype=bf16x2",
+                    "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later)",
+                ),
+                ("rnd=rz", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             elementwise="",
         ),
@@ -1200,14 +1206,14 @@ INSTRUCTION = Instruction(
             ],
             rules=[("satfinite or scaled::n2::ue8m0", "dtype=bf16x2"), ("relu", "atype!=ue5m3x2")],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("atype=ue5m3x2", "sm_107f with PTX 9.4"),
-                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("atype=ue5m3x2", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)"),
                 (
                     "atype!=e4m3x2|e5m2x2",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("dtype=bf16x2", "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2"),
+                ("dtype=bf16x2", "sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later)"),
             ],
             elementwise="",
         ),
@@ -1239,8 +1245,8 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("", "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("", "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)"),
             ],
             elementwise="",
         ),
@@ -1274,7 +1280,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4")],
+            requires=[("", "sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -1315,10 +1321,10 @@ INSTRUCTION = Instruction(
             ],
             rules=[("dtype=ue8m0x2", "rnd!=rn and not scaled::n1::ue8m0"), ("scaled::n1::ue8m0", "rnd!=rp")],
             requires=[
-                ("scaled::n1::ue8m0 or dtype=ue5m3x2", "sm_107f with PTX 9.4"),
+                ("scaled::n1::ue8m0 or dtype=ue5m3x2", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
             elementwise="",
@@ -1376,10 +1382,10 @@ INSTRUCTION = Instruction(
                 ("scaled::n1::ue8m0", "rnd!=rp"),
             ],
             requires=[
-                ("scaled::n1::ue8m0 or dtype=ue5m3x2", "sm_107f with PTX 9.4"),
+                ("scaled::n1::ue8m0 or dtype=ue5m3x2", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
             elementwise="",
@@ -1397,7 +1403,7 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
             elementwise="",
@@ -1441,8 +1447,11 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4"),
-                ("rnd=rz", "sm_107a with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later)",
+                ),
+                ("rnd=rz", "sm_107a with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             elementwise="",
         ),
@@ -1483,8 +1492,11 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4"),
-                ("rnd=rz", "sm_107a with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later)",
+                ),
+                ("rnd=rz", "sm_107a with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             elementwise="",
         ),
@@ -1525,8 +1537,11 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("satfinite", "sm_35 or later with PTX 8.1"),
-                ("", "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4"),
+                ("satfinite", "sm_35 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later)",
+                ),
             ],
             elementwise="",
         ),

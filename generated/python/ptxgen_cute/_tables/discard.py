@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "discard",
-    {"sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))])},
+    {"sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))])},
     {},
     [
         Variant(
@@ -20,7 +20,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("discard<.space>.L2 [<addr>], <size>;",))},
             [Call((), {"discard_L2": ""}, tags=("space",))],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
         ),
     ],
 )

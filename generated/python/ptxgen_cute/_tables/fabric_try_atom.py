@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.try_atom",
     {
-        "sm_100 or later with PTX 9.4": Gate([Span("sm_100", (9, 4))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
+        "sm_100 or later with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_100", (9, 4))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
     },
     {},
     [
@@ -67,9 +67,9 @@ INSTRUCTION = Instruction(
                 ("op=add", "type=u32|u64|f16x2|bf16x2|f32|f64"),
             ],
             requires=[
-                ("", "sm_100 or later with PTX 9.4"),
-                ("", "sm_35 or later with PTX 7.8"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("", "sm_100 or later with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
         ),
     ],

@@ -6,10 +6,10 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.try_get",
     {
-        "sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))]),
-        "sm_35 or later with PTX 9.4": Gate([Span("sm_35", (9, 4))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
+        "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))]),
+        "sm_35 or later with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_35", (9, 4))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
     },
     {},
     [
@@ -46,10 +46,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100 or later with PTX 9.3"),
-                ("L2::cache_hint", "sm_35 or later with PTX 9.4"),
-                ("", "sm_35 or later with PTX 7.8"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)"),
+                ("L2::cache_hint", "sm_35 or later with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
         ),
     ],

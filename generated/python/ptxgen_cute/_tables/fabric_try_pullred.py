@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.try_pullred",
     {
-        "sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -17,7 +17,7 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
     },
     {},
     [
@@ -76,12 +76,12 @@ INSTRUCTION = Instruction(
                 ("acc=acc::f32", "op=add and type=f16|bf16"),
             ],
             requires=[
-                ("", "sm_100 or later with PTX 9.3"),
+                ("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)"),
                 (
                     "acc or type=e4m3|e5m2",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("", "sm_35 or later with PTX 7.8"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

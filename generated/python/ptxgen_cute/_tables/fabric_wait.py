@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.wait",
     {
-        "sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))]),
-        "sm_100 or later with PTX 9.5": Gate([Span("sm_100", (9, 5))]),
+        "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))]),
+        "sm_100 or later with PTX 9.5 (CUDA 13.5 or later)": Gate([Span("sm_100", (9, 5))]),
     },
     {},
     [
@@ -18,7 +18,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("fabric.wait.sync_restrict::reads;",))},
             [Call((), {"fabric_wait": ""}, order=())],
-            requires=[("", "sm_100 or later with PTX 9.3")],
+            requires=[("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)")],
         ),
         Variant(
             "Waits until submitted fabric operations have read their sources in shared memory.",
@@ -27,7 +27,7 @@ INSTRUCTION = Instruction(
             [Declaration("pending", "imm", "0..2147483647", doc="How many of the newest groups may still be reading.")],
             {"": Body(("fabric.wait.sync_restrict::read <pending>;",))},
             [Call((), {"fabric_wait": ""}, order=("pending",))],
-            requires=[("", "sm_100 or later with PTX 9.5")],
+            requires=[("", "sm_100 or later with PTX 9.5 (CUDA 13.5 or later)")],
         ),
     ],
 )

@@ -6,12 +6,14 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fma",
     {
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_100a or sm_103a with PTX 9.4": Gate([Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))]),
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)": Gate(
+            [Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))],
+        ),
     },
     {},
     [
@@ -53,7 +55,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz", "type!=f64"), ("sat", "type=f32")],
-            requires=[("type=f32x2", "sm_100 or later with PTX 8.6")],
+            requires=[("type=f32x2", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -102,7 +104,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("", "sm_53 or later with PTX 4.2"),
                 ("relu or type=bf16|bf16x2", "sm_80 or later with PTX 7.0"),
-                ("oob", "sm_90 or later with PTX 8.1"),
+                ("oob", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
             ],
             elementwise="",
         ),
@@ -138,7 +140,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_100 or later with PTX 8.6")],
+            requires=[("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -172,7 +174,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -211,7 +213,7 @@ INSTRUCTION = Instruction(
                     tags=("atype", "btype"),
                 ),
             ],
-            requires=[("", "sm_100a or sm_103a with PTX 9.4")],
+            requires=[("", "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

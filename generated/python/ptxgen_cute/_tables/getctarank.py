@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "getctarank",
-    {"sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))])},
+    {"sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))])},
     {},
     [
         Variant(
@@ -21,7 +21,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("getctarank<.space>.u32 <rank>, <addr>;",))},
             [Call((), {"getctarank": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -37,7 +37,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("getctarank.u64 <rank>, <addr>;",))},
             [Call((), {"getctarank": ""})],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -50,7 +50,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("getctarank<.space>.u64 <rank>, <addr>;",))},
             [Call((), {"getctarank_u64": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
     ],

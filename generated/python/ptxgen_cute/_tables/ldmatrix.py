@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "ldmatrix",
     {
         "sm_75 or later with PTX 6.5": Gate([Span("sm_75", (6, 5))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -17,7 +17,7 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4": Gate(
+        "sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4 (CUDA 13.4 or later)": Gate(
             [Span("sm_90a", (9, 4)), Span("sm_100f", (9, 4)), Span("sm_101f", (9, 4)), Span("sm_120f", (9, 4))],
         ),
     },
@@ -79,7 +79,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_75 or later with PTX 6.5"),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
         ),
@@ -112,7 +112,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_75 or later with PTX 6.5"),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
         ),
@@ -130,7 +130,7 @@ INSTRUCTION = Instruction(
             [Call(("num",), {"ldmatrix_m8n16_s8_s4": "x1|x2|x4"}, tags=("space",))],
             requires=[
                 ("", "sm_75 or later with PTX 6.5"),
-                ("", "sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4"),
+                ("", "sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

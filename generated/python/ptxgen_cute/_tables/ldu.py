@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "ldu",
-    {"sm_70 or later with PTX 8.3": Gate([Span("sm_70", (8, 3))])},
+    {"sm_70 or later with PTX 8.3 (CUDA 12.3 or later)": Gate([Span("sm_70", (8, 3))])},
     {},
     [
         Variant(
@@ -32,7 +32,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("vec", "type!=b128"), ("vec=v4", "type!=b64")],
-            requires=[("type=b128", "sm_70 or later with PTX 8.3")],
+            requires=[("type=b128", "sm_70 or later with PTX 8.3 (CUDA 12.3 or later)")],
         ),
         Variant(
             "Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.",

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "mapa",
-    {"sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))])},
+    {"sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))])},
     {},
     [
         Variant(
@@ -24,7 +24,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("mapa<.space>.u32 <d>, <addr>, <rank>;",))},
             [Call((), {"mapa": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -38,7 +38,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("mapa.u64 <d>, <addr>, <rank>;",))},
             [Call((), {"mapa": ""})],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -52,7 +52,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("mapa<.space>.u64 <d>, <addr>, <rank>;",))},
             [Call((), {"mapa_u64": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
     ],

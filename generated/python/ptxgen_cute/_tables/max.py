@@ -6,11 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "max",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_120f with PTX 9.2, sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)": Gate(
+            [Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))],
+        ),
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_86 or later with PTX 7.2": Gate([Span("sm_86", (7, 2))]),
-        "sm_100 or later with PTX 8.8": Gate([Span("sm_100", (8, 8))]),
+        "sm_86 or later with PTX 7.2 (CUDA 11.2 or later)": Gate([Span("sm_86", (7, 2))]),
+        "sm_100 or later with PTX 8.8 (CUDA 12.9 or later)": Gate([Span("sm_100", (8, 8))]),
     },
     {},
     [
@@ -39,8 +41,8 @@ INSTRUCTION = Instruction(
             ],
             rules=[("relu", "type=s32|s16x2|s8x4")],
             requires=[
-                ("relu or type=u16x2|s16x2", "sm_90 or later with PTX 8.0"),
-                ("type=u8x4|s8x4", "sm_120f with PTX 9.2, sm_107f with PTX 9.4"),
+                ("relu or type=u16x2|s16x2", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("type=u8x4|s8x4", "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)"),
             ],
             elementwise="",
         ),
@@ -71,7 +73,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz or NaN or xorsign.abs", "type=f32")],
-            requires=[("NaN", "sm_80 or later with PTX 7.0"), ("xorsign.abs", "sm_86 or later with PTX 7.2")],
+            requires=[
+                ("NaN", "sm_80 or later with PTX 7.0"),
+                ("xorsign.abs", "sm_86 or later with PTX 7.2 (CUDA 11.2 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -96,7 +101,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("NaN", "sm_80 or later with PTX 7.0"), ("", "sm_100 or later with PTX 8.8")],
+            requires=[
+                ("NaN", "sm_80 or later with PTX 7.0"),
+                ("", "sm_100 or later with PTX 8.8 (CUDA 12.9 or later)"),
+            ],
             elementwise="",
             label="three",
         ),
@@ -141,7 +149,7 @@ INSTRUCTION = Instruction(
             rules=[("ftz", "type=f16|f16x2")],
             requires=[
                 ("NaN", "sm_80 or later with PTX 7.0"),
-                ("xorsign.abs", "sm_86 or later with PTX 7.2"),
+                ("xorsign.abs", "sm_86 or later with PTX 7.2 (CUDA 11.2 or later)"),
                 ("", "sm_80 or later with PTX 7.0"),
             ],
             elementwise="",

@@ -6,10 +6,10 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "mbarrier.expect_tx",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
     },
     {},
     [
@@ -50,11 +50,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("multicast", "space!=shared::cta"), ("sem", "scope"), ("scope", "sem")],
             requires=[
-                ("", "sm_90 or later with PTX 8.0"),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
-                ("multicast=multicast::cluster::32b", "sm_107f with PTX 9.4"),
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("multicast=multicast::cluster::32b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

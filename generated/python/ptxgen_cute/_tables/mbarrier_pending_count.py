@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "mbarrier.pending_count",
     {
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_90 or later with PTX 9.3": Gate([Span("sm_90", (9, 3))]),
+        "sm_90 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_90", (9, 3))]),
     },
     {},
     [
@@ -26,7 +26,10 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("mbarrier.pending_count<.layout>.b64 <count>, <state>;",))},
             [Call((), {"mbarrier_pending_count": ""}, tags=("layout",))],
-            requires=[("", "sm_80 or later with PTX 7.0"), ("layout", "sm_90 or later with PTX 9.3")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.0"),
+                ("layout", "sm_90 or later with PTX 9.3 (CUDA 13.3 or later)"),
+            ],
             elementwise="",
         ),
     ],

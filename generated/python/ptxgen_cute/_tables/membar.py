@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "membar",
     {
-        "sm_60 or later with PTX 7.5": Gate([Span("sm_60", (7, 5))]),
-        "sm_90 or later with PTX 9.5": Gate([Span("sm_90", (9, 5))]),
+        "sm_60 or later with PTX 7.5 (CUDA 11.5 or later)": Gate([Span("sm_60", (7, 5))]),
+        "sm_90 or later with PTX 9.5 (CUDA 13.5 or later)": Gate([Span("sm_90", (9, 5))]),
     },
     {},
     [
@@ -39,7 +39,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("membar.proxy.alias;",))},
             [Call((), {"membar_proxy_alias": ""})],
-            requires=[("", "sm_60 or later with PTX 7.5")],
+            requires=[("", "sm_60 or later with PTX 7.5 (CUDA 11.5 or later)")],
             elementwise="",
         ),
         Variant(
@@ -49,7 +49,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("membar.proxy.async;",))},
             [Call((), {"membar_proxy_async": ""})],
-            requires=[("", "sm_90 or later with PTX 9.5")],
+            requires=[("", "sm_90 or later with PTX 9.5 (CUDA 13.5 or later)")],
             elementwise="",
         ),
     ],

@@ -9,13 +9,15 @@ INSTRUCTION = Instruction(
         "sm_70 or later with PTX 6.4": Gate([Span("sm_70", (6, 4))]),
         "sm_75 or later with PTX 6.5": Gate([Span("sm_75", (6, 5))]),
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_89 or later with PTX 8.4": Gate([Span("sm_89", (8, 4))]),
-        "sm_35 or later with PTX 8.7": Gate([Span("sm_35", (8, 7))]),
-        "sm_120a with PTX 8.7, sm_120f with PTX 8.8": Gate([Span("sm_120f", (8, 8)), Span("sm_120a", (8, 7))]),
-        "sm_35 or later with PTX 9.1": Gate([Span("sm_35", (9, 1))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_89 or later with PTX 8.4 (CUDA 12.4 or later)": Gate([Span("sm_89", (8, 4))]),
+        "sm_35 or later with PTX 8.7 (CUDA 12.8 or later)": Gate([Span("sm_35", (8, 7))]),
+        "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
+            [Span("sm_120f", (8, 8)), Span("sm_120a", (8, 7))],
+        ),
+        "sm_35 or later with PTX 9.1 (CUDA 13.1 or later)": Gate([Span("sm_35", (9, 1))]),
         "sm_35 or later with PTX 7.0": Gate([Span("sm_35", (7, 0))]),
-        "sm_80 or later with PTX 7.1": Gate([Span("sm_80", (7, 1))]),
+        "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_80", (7, 1))]),
     },
     {},
     [
@@ -241,7 +243,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_70 or later with PTX 6.4"),
                 ("shape!=m8n8k4", "sm_75 or later with PTX 6.5"),
                 ("", "sm_80 or later with PTX 7.0"),
-                ("shape!=m8n8k4", "sm_90 or later with PTX 7.8"),
+                ("shape!=m8n8k4", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -314,8 +316,8 @@ INSTRUCTION = Instruction(
             requires=[
                 ("", "sm_70 or later with PTX 6.4"),
                 ("", "sm_75 or later with PTX 6.5"),
-                ("", "sm_89 or later with PTX 8.4"),
-                ("shape=m16n8k16 or dtype=f16", "sm_35 or later with PTX 8.7"),
+                ("", "sm_89 or later with PTX 8.4 (CUDA 12.4 or later)"),
+                ("shape=m16n8k16 or dtype=f16", "sm_35 or later with PTX 8.7 (CUDA 12.8 or later)"),
             ],
         ),
         Variant(
@@ -420,7 +422,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("", "sm_70 or later with PTX 6.4"),
                 ("", "sm_75 or later with PTX 6.5"),
-                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8"),
+                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)"),
             ],
         ),
         Variant(
@@ -545,8 +547,8 @@ INSTRUCTION = Instruction(
             requires=[
                 ("", "sm_70 or later with PTX 6.4"),
                 ("shape!=m8n8k4", "sm_75 or later with PTX 6.5"),
-                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8"),
-                ("stype=ue8m0 and scale_vec=scale_vec::4X", "sm_35 or later with PTX 9.1"),
+                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)"),
+                ("stype=ue8m0 and scale_vec=scale_vec::4X", "sm_35 or later with PTX 9.1 (CUDA 13.1 or later)"),
             ],
         ),
         Variant(
@@ -776,7 +778,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_75 or later with PTX 6.5"),
                 ("", "sm_35 or later with PTX 7.0"),
                 ("shape!=m8n8k128", "sm_80 or later with PTX 7.0"),
-                ("bit_op=and", "sm_80 or later with PTX 7.1"),
+                ("bit_op=and", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
     ],

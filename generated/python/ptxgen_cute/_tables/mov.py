@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "mov",
-    {"sm_70 or later with PTX 8.3": Gate([Span("sm_70", (8, 3))])},
+    {"sm_70 or later with PTX 8.3 (CUDA 12.3 or later)": Gate([Span("sm_70", (8, 3))])},
     {},
     [
         Variant(
@@ -18,7 +18,7 @@ INSTRUCTION = Instruction(
             [Declaration("d", "out", "<type>", doc="The copy."), Declaration("a", "in", "<type>", doc="The value.")],
             {"": Body(("mov<.type> <d>, <a>;",))},
             [Call(("type",), {"mov": "pred|b16|b32|b64|b128"})],
-            requires=[("type=b128", "sm_70 or later with PTX 8.3")],
+            requires=[("type=b128", "sm_70 or later with PTX 8.3 (CUDA 12.3 or later)")],
             elementwise="",
         ),
         Variant(
@@ -54,7 +54,7 @@ INSTRUCTION = Instruction(
             {"": Body(("mov<.type> <d>, <parts>;",))},
             [Call(("type",), {"mov_b16": "b16", "mov_b32": "b32", "mov_b64": "b64", "mov_b128": "b128"})],
             rules=[("type=b16", "count!=4")],
-            requires=[("type=b128", "sm_70 or later with PTX 8.3")],
+            requires=[("type=b128", "sm_70 or later with PTX 8.3 (CUDA 12.3 or later)")],
             elementwise="",
             label="pack",
         ),
@@ -79,7 +79,7 @@ INSTRUCTION = Instruction(
             {"": Body(("mov<.type> <parts>, <a>;",))},
             [Call(("type",), {"mov": "b16|b32|b64|b128"})],
             rules=[("type=b16", "count!=4")],
-            requires=[("type=b128", "sm_70 or later with PTX 8.3")],
+            requires=[("type=b128", "sm_70 or later with PTX 8.3 (CUDA 12.3 or later)")],
             elementwise="",
             label="unpack",
         ),

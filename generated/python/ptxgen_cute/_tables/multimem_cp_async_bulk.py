@@ -6,13 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "multimem.cp.async.bulk",
     {
-        "sm_90 or later with PTX 9.1": Gate([Span("sm_90", (9, 1))]),
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
-        "sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3": Gate(
+        "sm_90 or later with PTX 9.1 (CUDA 13.1 or later)": Gate([Span("sm_90", (9, 1))]),
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
+        "sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later)": Gate(
             [Span("sm_90a", (9, 3)), Span("sm_100f", (9, 3)), Span("sm_101f", (9, 3))],
         ),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
     },
     {},
     [
@@ -51,11 +51,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("sem", "scope"), ("scope", "sem")],
             requires=[
-                ("", "sm_90 or later with PTX 9.1"),
-                ("cp_mask", "sm_100 or later with PTX 8.6"),
-                ("sem", "sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3"),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
-                ("", "sm_35 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 9.1 (CUDA 13.1 or later)"),
+                ("cp_mask", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
+                ("sem", "sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

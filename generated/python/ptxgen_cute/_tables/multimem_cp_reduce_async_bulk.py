@@ -8,11 +8,11 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "multimem.cp.reduce.async.bulk",
     {
-        "sm_90 or later with PTX 9.1": Gate([Span("sm_90", (9, 1))]),
-        "sm_35 or later with PTX 9.3": Gate([Span("sm_35", (9, 3))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_35 or later with PTX 9.4": Gate([Span("sm_35", (9, 4))]),
+        "sm_90 or later with PTX 9.1 (CUDA 13.1 or later)": Gate([Span("sm_90", (9, 1))]),
+        "sm_35 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_35", (9, 3))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_35 or later with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_35", (9, 4))]),
     },
     {},
     [
@@ -71,10 +71,10 @@ INSTRUCTION = Instruction(
                 ("scope", "sem"),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 9.1"),
-                ("sem", "sm_35 or later with PTX 9.3"),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
-                ("", "sm_35 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 9.1 (CUDA 13.1 or later)"),
+                ("sem", "sm_35 or later with PTX 9.3 (CUDA 13.3 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -124,11 +124,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("sem", "scope"), ("scope", "sem")],
             requires=[
-                ("", "sm_90 or later with PTX 9.1"),
-                ("sem", "sm_35 or later with PTX 9.3"),
-                ("", "sm_35 or later with PTX 9.4"),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
-                ("", "sm_35 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 9.1 (CUDA 13.1 or later)"),
+                ("sem", "sm_35 or later with PTX 9.3 (CUDA 13.3 or later)"),
+                ("", "sm_35 or later with PTX 9.4 (CUDA 13.4 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "multimem.red",
     {
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -34,7 +34,10 @@ INSTRUCTION = Instruction(
                 ("sem", "scope"),
                 ("scope", "sem"),
             ],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Changes the copies of a value on several GPUs, each atomically.",
@@ -54,7 +57,10 @@ INSTRUCTION = Instruction(
             {"": Body(("multimem.red<.sem><.scope>.global<.op><.vec><.type> [<addr>], <value>;",))},
             [Call((), {"multimem_red": ""}, tags=("sem", "scope", "op"))],
             rules=[("sem", "scope"), ("scope", "sem")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Changes the copies of a value on several GPUs, each atomically.",
@@ -91,7 +97,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("", "bits=128|32|64"), ("sem", "scope"), ("scope", "sem")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
     ],
 )

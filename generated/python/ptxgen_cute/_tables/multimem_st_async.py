@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "multimem.st.async",
-    {"sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))])},
+    {"sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))])},
     {},
     [
         Variant(
@@ -23,7 +23,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("multimem.st.async<.sem><.scope><.space><.type> [<addr>], <value>;",))},
             [Call(("type",), {"multimem_st_async": "b8|b16|b32|b64"}, tags=("sem", "scope", "space"))],
-            requires=[("", "sm_100 or later with PTX 9.3")],
+            requires=[("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)")],
         ),
     ],
 )

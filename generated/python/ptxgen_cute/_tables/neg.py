@@ -6,7 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "neg",
     {
-        "sm_120f with PTX 9.2, sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))]),
+        "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)": Gate(
+            [Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))],
+        ),
         "sm_53 or later with PTX 6.0": Gate([Span("sm_53", (6, 0))]),
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
     },
@@ -22,7 +24,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("neg<.type> <d>, <a>;",))},
             [Call(("type",), {"neg": "s16|s32|s64", "neg_s8x4": "s8x4"})],
-            requires=[("type=s8x4", "sm_120f with PTX 9.2, sm_107f with PTX 9.4")],
+            requires=[("type=s8x4", "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)")],
             elementwise="",
         ),
         Variant(

@@ -7,9 +7,9 @@ INSTRUCTION = Instruction(
     "set",
     {
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
         "sm_35 or later with PTX 6.5": Gate([Span("sm_35", (6, 5))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
     },
     {},
     [
@@ -55,7 +55,10 @@ INSTRUCTION = Instruction(
                 ("cmp=equ|neu|ltu|leu|gtu|geu|num|nan", "stype=f32|f64"),
                 ("ftz", "stype=f32 and dtype!=bf16"),
             ],
-            requires=[("dtype=f16", "sm_53 or later with PTX 4.2"), ("dtype=bf16", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("dtype=f16", "sm_53 or later with PTX 4.2"),
+                ("dtype=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -106,7 +109,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("dtype=f16 or stype=f16", "sm_53 or later with PTX 4.2"),
                 ("stype=f16 and dtype=u16|s16|u32|s32", "sm_35 or later with PTX 6.5"),
-                ("dtype=bf16 or stype=bf16", "sm_90 or later with PTX 7.8"),
+                ("dtype=bf16 or stype=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),
@@ -156,7 +159,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("stype=f16x2", "sm_53 or later with PTX 4.2"),
                 ("stype=f16x2 and dtype=u32|s32", "sm_35 or later with PTX 6.5"),
-                ("stype=bf16x2", "sm_90 or later with PTX 7.8"),
+                ("stype=bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),
@@ -187,7 +190,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("cmp=lo|ls|hi|hs", "stype=u8x4|u16x2"), ("cmp=equ|neu|ltu|leu|gtu|geu|num|nan", "never")],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

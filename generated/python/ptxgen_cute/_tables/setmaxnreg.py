@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "setmaxnreg",
     {
-        "sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later)": Gate(
             [
                 Span("sm_90a", (8, 0)),
                 Span("sm_100f", (8, 8)),
@@ -30,7 +30,7 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later)",
                 ),
             ],
         ),

@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "setp",
     {
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -100,7 +100,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("cmp=lo|ls|hi|hs", "never"), ("ftz", "type=f16")],
-            requires=[("type=f16", "sm_53 or later with PTX 4.2"), ("type=bf16", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("type=f16", "sm_53 or later with PTX 4.2"),
+                ("type=bf16", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -135,7 +138,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("cmp=lo|ls|hi|hs", "never"), ("ftz", "type=f16x2")],
-            requires=[("type=f16x2", "sm_53 or later with PTX 4.2"), ("type=bf16x2", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("type=f16x2", "sm_53 or later with PTX 4.2"),
+                ("type=bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
     ],

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "spcompress",
-    {"sm_107a with PTX 9.4": Gate([Span("sm_107a", (9, 4))])},
+    {"sm_107a with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107a", (9, 4))])},
     {},
     [
         Variant(
@@ -50,7 +50,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_107a with PTX 9.4")],
+            requires=[("", "sm_107a with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "spdecompress",
-    {"sm_107a with PTX 9.4": Gate([Span("sm_107a", (9, 4))])},
+    {"sm_107a with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107a", (9, 4))])},
     {},
     [
         Variant(
@@ -102,7 +102,7 @@ INSTRUCTION = Instruction(
                 ("count=2", "group>=4"),
                 ("count=4", "group>=8"),
             ],
-            requires=[("", "sm_107a with PTX 9.4")],
+            requires=[("", "sm_107a with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

@@ -6,10 +6,10 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "st.async",
     {
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_35 or later with PTX 9.2": Gate([Span("sm_35", (9, 2))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_100 or later with PTX 8.7": Gate([Span("sm_100", (8, 7))]),
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_35 or later with PTX 9.2 (CUDA 13.2 or later)": Gate([Span("sm_35", (9, 2))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_100 or later with PTX 8.7 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 7))]),
     },
     {},
     [
@@ -44,9 +44,9 @@ INSTRUCTION = Instruction(
             ],
             rules=[("vec=v2", "type=b32|b64"), ("vec=v4", "type=b32")],
             requires=[
-                ("", "sm_90 or later with PTX 8.1"),
-                ("type=b128", "sm_35 or later with PTX 9.2"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("type=b128", "sm_35 or later with PTX 9.2 (CUDA 13.2 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -74,7 +74,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("mmio", "scope=sys")],
-            requires=[("", "sm_100 or later with PTX 8.7")],
+            requires=[("", "sm_100 or later with PTX 8.7 (CUDA 12.8 or later)")],
         ),
     ],
 )

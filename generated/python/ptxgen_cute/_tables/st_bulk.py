@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "st.bulk",
     {
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_35 or later with PTX 9.0": Gate([Span("sm_35", (9, 0))]),
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_35 or later with PTX 9.0 (CUDA 13.0 or later)": Gate([Span("sm_35", (9, 0))]),
     },
     {},
     [
@@ -28,7 +28,10 @@ INSTRUCTION = Instruction(
                 Call((), {"st_bulk": ""}, when="space=shared::cta", order=("addr", "size", "value")),
                 Call((), {"st_bulk": ""}, tags=("space",), order=("addr", "size", "value")),
             ],
-            requires=[("", "sm_100 or later with PTX 8.6"), ("space=shared::cta", "sm_35 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Fills a run of shared memory with zeros, and takes the size in a 32-bit register.",
@@ -47,9 +50,9 @@ INSTRUCTION = Instruction(
                 Call((), {"st_bulk_size32": ""}, tags=("space",), order=("addr", "size", "value")),
             ],
             requires=[
-                ("", "sm_100 or later with PTX 8.6"),
-                ("", "sm_35 or later with PTX 9.0"),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
+                ("", "sm_35 or later with PTX 9.0 (CUDA 13.0 or later)"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="size32",
         ),

@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "stmatrix",
     {
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -49,7 +49,7 @@ INSTRUCTION = Instruction(
                     order=("row", "a"),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
         ),
         Variant(
             "Transposes and stores 16 by 8 matrices of bytes.",
@@ -67,10 +67,10 @@ INSTRUCTION = Instruction(
                 Call((), {"stmatrix_m16n8_trans": ""}, tags=("space",), order=("row", "a")),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
             ],
         ),

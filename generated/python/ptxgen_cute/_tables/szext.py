@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "szext",
-    {"sm_70 or later with PTX 7.6": Gate([Span("sm_70", (7, 6))])},
+    {"sm_70 or later with PTX 7.6 (CUDA 11.6 or later)": Gate([Span("sm_70", (7, 6))])},
     {},
     [
         Variant(
@@ -22,7 +22,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("szext<.mode><.type> <d>, <a>, <width>;",))},
             [Call(("mode", "type"), {"szext_clamp": "clamp u32|s32", "szext_wrap": "wrap u32|s32"})],
-            requires=[("", "sm_70 or later with PTX 7.6")],
+            requires=[("", "sm_70 or later with PTX 7.6 (CUDA 11.6 or later)")],
             elementwise="",
         ),
     ],

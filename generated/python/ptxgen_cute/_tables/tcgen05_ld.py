@@ -6,11 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.ld",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
-        "sm_101f/sm_110f or sm_103f with PTX 8.8": Gate([Span("sm_101f", (8, 8)), Span("sm_103f", (8, 8))]),
-        "sm_107a with PTX 9.4": Gate([Span("sm_107a", (9, 4))]),
+        "sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later)": Gate(
+            [Span("sm_101f", (8, 8)), Span("sm_103f", (8, 8))],
+        ),
+        "sm_107a with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107a", (9, 4))]),
     },
     {},
     [
@@ -64,7 +66,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("", "registers<=128")],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
         Variant(
             "Starts a warp's load from tensor memory, and reduces each thread's values.",
@@ -124,8 +131,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "registers<=128"), ("", "num>=2"), ("abs or NaN", "type=f32")],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("", "sm_101f/sm_110f or sm_103f with PTX 8.8"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("", "sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later)"),
             ],
         ),
         Variant(
@@ -192,9 +202,12 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "registers<=128"), ("", "num>=4"), ("NaN", "red")],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("red", "sm_101f/sm_110f or sm_103f with PTX 8.8"),
-                ("", "sm_107a with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("red", "sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later)"),
+                ("", "sm_107a with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

@@ -6,17 +6,21 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.mma",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
-        "sm_100a with PTX 8.6, sm_100f with PTX 8.8": Gate([Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6": Gate([Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_35 or later with PTX 8.7": Gate([Span("sm_35", (8, 7))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4": Gate(
+        "sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.8 or later)": Gate(
+            [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6))],
+        ),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)": Gate(
+            [Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6))],
+        ),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_35 or later with PTX 8.7 (CUDA 12.8 or later)": Gate([Span("sm_35", (8, 7))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)": Gate(
             [Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6)), Span("sm_103a", (8, 8)), Span("sm_107a", (9, 4))],
         ),
-        "sm_35 or later with PTX 8.8": Gate([Span("sm_35", (8, 8))]),
+        "sm_35 or later with PTX 8.8 (CUDA 12.9 or later)": Gate([Span("sm_35", (8, 8))]),
     },
     {},
     [
@@ -88,10 +92,13 @@ INSTRUCTION = Instruction(
                 ("decompress::lut::b", "kind=kind::f8f6f4"),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("scale_d", "sm_100a with PTX 8.6, sm_100f with PTX 8.8"),
-                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6"),
-                ("kind=kind::ti16 or collector_b or decompress::lut::b", "sm_107f with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("scale_d", "sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.8 or later)"),
+                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)"),
+                ("kind=kind::ti16 or collector_b or decompress::lut::b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
         Variant(
@@ -165,10 +172,13 @@ INSTRUCTION = Instruction(
                 ("decompress::lut::b", "kind=kind::f8f6f4 and not ashift"),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("scale_d", "sm_100a with PTX 8.6, sm_100f with PTX 8.8"),
-                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6"),
-                ("kind=kind::ti16 or collector_b or decompress::lut::b", "sm_107f with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("scale_d", "sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.8 or later)"),
+                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)"),
+                ("kind=kind::ti16 or collector_b or decompress::lut::b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             label="tmem_a",
         ),
@@ -273,14 +283,17 @@ INSTRUCTION = Instruction(
                 ("decompress::lut::b", "kind=kind::mxf8f6f4 and vector=none|block32"),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("kind=kind::mxf4nvf4", "sm_35 or later with PTX 8.7"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("kind=kind::mxf4nvf4", "sm_35 or later with PTX 8.7 (CUDA 12.8 or later)"),
                 (
                     "vector=scale_vec::1X|scale_vec::2X|scale_vec::4X",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)",
                 ),
-                ("vector=block16|block32", "sm_35 or later with PTX 8.8"),
-                ("collector_b or decompress::lut::b", "sm_107f with PTX 9.4"),
+                ("vector=block16|block32", "sm_35 or later with PTX 8.8 (CUDA 12.9 or later)"),
+                ("collector_b or decompress::lut::b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
         Variant(
@@ -385,14 +398,17 @@ INSTRUCTION = Instruction(
                 ("decompress::lut::b", "kind=kind::mxf8f6f4 and vector=none|block32"),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("kind=kind::mxf4nvf4", "sm_35 or later with PTX 8.7"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("kind=kind::mxf4nvf4", "sm_35 or later with PTX 8.7 (CUDA 12.8 or later)"),
                 (
                     "vector=scale_vec::1X|scale_vec::2X|scale_vec::4X",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)",
                 ),
-                ("vector=block16|block32", "sm_35 or later with PTX 8.8"),
-                ("collector_b or decompress::lut::b", "sm_107f with PTX 9.4"),
+                ("vector=block16|block32", "sm_35 or later with PTX 8.8 (CUDA 12.9 or later)"),
+                ("collector_b or decompress::lut::b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             label="tmem_a",
         ),

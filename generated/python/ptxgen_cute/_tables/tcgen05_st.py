@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.st",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
     },
@@ -62,7 +62,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("", "registers<=128")],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
     ],
 )

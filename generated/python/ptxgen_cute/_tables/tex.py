@@ -8,7 +8,7 @@ INSTRUCTION = Instruction(
     {
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
         "sm_35 or later with PTX 4.3": Gate([Span("sm_35", (4, 3))]),
-        "sm_60 or later with PTX 7.1": Gate([Span("sm_60", (7, 1))]),
+        "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_60", (7, 1))]),
         "sm_35 or later with PTX 3.2": Gate([Span("sm_35", (3, 2))]),
     },
     {},
@@ -64,7 +64,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("dtype=f16|f16x2", "sm_53 or later with PTX 4.2"),
                 ("offset or depth or mip=grad and geom=cube", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
         Variant(
@@ -114,7 +114,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("dtype=f16|f16x2", "sm_53 or later with PTX 4.2"),
                 ("offset or depth", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
         Variant(
@@ -172,7 +172,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("dtype=f16|f16x2", "sm_53 or later with PTX 4.2"),
                 ("offset or depth or mip=grad and geom=acube", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
             unrolled_by=("rank",),
         ),
@@ -210,7 +210,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 3.2"),
                 ("dtype=f16|f16x2", "sm_53 or later with PTX 4.2"),
                 ("offset", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
         Variant(
@@ -254,7 +254,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 3.2"),
                 ("dtype=f16|f16x2", "sm_53 or later with PTX 4.2"),
                 ("offset", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
     ],

@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "tld4",
     {
         "sm_35 or later with PTX 4.3": Gate([Span("sm_35", (4, 3))]),
-        "sm_60 or later with PTX 7.1": Gate([Span("sm_60", (7, 1))]),
+        "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_60", (7, 1))]),
     },
     {},
     [
@@ -53,7 +53,7 @@ INSTRUCTION = Instruction(
             rules=[("offset", "geom=2d")],
             requires=[
                 ("geom!=2d or offset or depth", "sm_35 or later with PTX 4.3"),
-                ("resident", "sm_60 or later with PTX 7.1"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
         Variant(
@@ -102,7 +102,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("offset", "geom=a2d")],
-            requires=[("", "sm_35 or later with PTX 4.3"), ("resident", "sm_60 or later with PTX 7.1")],
+            requires=[
+                ("", "sm_35 or later with PTX 4.3"),
+                ("resident", "sm_60 or later with PTX 7.1 (CUDA 11.1 or later)"),
+            ],
             unrolled_by=("rank",),
         ),
     ],

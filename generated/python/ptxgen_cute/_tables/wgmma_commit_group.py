@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "wgmma.commit_group",
-    {"sm_90a with PTX 8.0": Gate([Span("sm_90a", (8, 0))])},
+    {"sm_90a with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90a", (8, 0))])},
     {},
     [
         Variant(
@@ -15,7 +15,7 @@ INSTRUCTION = Instruction(
             [Declaration("registers", "tie", "", doc="Registers whose uses must stay on their side of the call.")],
             {"": Body(("wgmma.commit_group.sync.aligned;",))},
             [Call((), {"wgmma_commit_group": ""})],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
     ],
 )

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "wgmma.fence",
-    {"sm_90a with PTX 8.0": Gate([Span("sm_90a", (8, 0))])},
+    {"sm_90a with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90a", (8, 0))])},
     {},
     [
         Variant(
@@ -20,7 +20,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("wgmma.fence.sync.aligned;",))},
             [Call((), {"wgmma_fence": ""})],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
     ],
 )

@@ -196,7 +196,7 @@ class Facts(NamedTuple):
     tags: Mapping[str, Mapping[str, tuple[str, ...]]]  # for each family and short name, the spellings in PTX
     silent: tuple[str, ...]  # values of tags that add nothing to an opcode, such as `generic`
     targets: Mapping[str, Target]
-    toolkits: Mapping[tuple[int, int], tuple[int, int]]  # the PTX version of each CUDA release
+    toolkits: Mapping[tuple[int, int], tuple[int, int]]  # the PTX version of each published CUDA release
 
 
 def function_name(name: str) -> str:

@@ -6,13 +6,17 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "add",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_120f with PTX 9.2, sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))]),
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)": Gate(
+            [Span("sm_107f", (9, 4)), Span("sm_120f", (9, 2))],
+        ),
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_100a or sm_103a with PTX 9.4": Gate([Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)": Gate(
+            [Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))],
+        ),
     },
     {},
     [
@@ -44,8 +48,11 @@ INSTRUCTION = Instruction(
             ],
             rules=[("sat", "type!=u16|u64|s16|s64")],
             requires=[
-                ("type=u16x2|s16x2", "sm_90 or later with PTX 8.0"),
-                ("type=u8x4|s8x4 or sat and type!=s32", "sm_120f with PTX 9.2, sm_107f with PTX 9.4"),
+                ("type=u16x2|s16x2", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                (
+                    "type=u8x4|s8x4 or sat and type!=s32",
+                    "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)",
+                ),
             ],
             elementwise="",
         ),
@@ -89,7 +96,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz", "type!=f64"), ("sat", "type=f32")],
-            requires=[("type=f32x2", "sm_100 or later with PTX 8.6")],
+            requires=[("type=f32x2", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -127,7 +134,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz or sat", "type=f16|f16x2")],
-            requires=[("", "sm_53 or later with PTX 4.2"), ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_53 or later with PTX 4.2"),
+                ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -163,7 +173,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_100 or later with PTX 8.6")],
+            requires=[("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -193,7 +203,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -220,7 +230,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -298,7 +308,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_100a or sm_103a with PTX 9.4")],
+            requires=[("", "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

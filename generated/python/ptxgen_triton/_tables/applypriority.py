@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "applypriority",
-    {"sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))])},
+    {"sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))])},
     {},
     [
         Variant(
@@ -20,7 +20,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("applypriority<.space>.L2::evict_normal [<addr>], <size>;",))},
             [Call((), {"applypriority_L2_evict_normal": ""}, tags=("space",))],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
         ),
     ],
 )

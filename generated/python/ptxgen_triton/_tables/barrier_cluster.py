@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "barrier.cluster",
     {
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_35 or later with PTX 8.0": Gate([Span("sm_35", (8, 0))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_35 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_35", (8, 0))]),
     },
     {},
     [
@@ -24,7 +24,10 @@ INSTRUCTION = Instruction(
                     tags=("sem",),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 7.8"), ("sem", "sm_35 or later with PTX 8.0")],
+            requires=[
+                ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("sem", "sm_35 or later with PTX 8.0 (CUDA 12.0 or later)"),
+            ],
         ),
         Variant(
             "Waits until every thread of the cluster has arrived.",
@@ -39,7 +42,10 @@ INSTRUCTION = Instruction(
                     tags=("sem",),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 7.8"), ("sem", "sm_35 or later with PTX 8.0")],
+            requires=[
+                ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("sem", "sm_35 or later with PTX 8.0 (CUDA 12.0 or later)"),
+            ],
         ),
     ],
 )

@@ -8,8 +8,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "clusterlaunchcontrol.try_cancel",
     {
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -19,7 +19,7 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
     },
     {},
     [
@@ -63,12 +63,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100 or later with PTX 8.6"),
+                ("", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
                 (
                     "multicast",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

@@ -7,9 +7,9 @@ INSTRUCTION = Instruction(
     "cp.async",
     {
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_35 or later with PTX 7.4": Gate([Span("sm_35", (7, 4))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
-        "sm_35 or later with PTX 7.5": Gate([Span("sm_35", (7, 5))]),
+        "sm_35 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_35", (7, 4))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
+        "sm_35 or later with PTX 7.5 (CUDA 11.5 or later)": Gate([Span("sm_35", (7, 5))]),
     },
     {
         "cp_async_cache_policy": Hazard(
@@ -61,8 +61,8 @@ INSTRUCTION = Instruction(
             ],
             requires=[
                 ("", "sm_80 or later with PTX 7.0"),
-                ("prefetch_size", "sm_35 or later with PTX 7.4"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("prefetch_size", "sm_35 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
         ),
@@ -108,8 +108,8 @@ INSTRUCTION = Instruction(
             ],
             requires=[
                 ("", "sm_80 or later with PTX 7.0"),
-                ("prefetch_size", "sm_35 or later with PTX 7.4"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("prefetch_size", "sm_35 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
         ),
@@ -154,9 +154,9 @@ INSTRUCTION = Instruction(
             ],
             requires=[
                 ("", "sm_80 or later with PTX 7.0"),
-                ("prefetch_size", "sm_35 or later with PTX 7.4"),
-                ("", "sm_35 or later with PTX 7.5"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("prefetch_size", "sm_35 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("", "sm_35 or later with PTX 7.5 (CUDA 11.5 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
             label="ignore",
@@ -202,9 +202,9 @@ INSTRUCTION = Instruction(
             ],
             requires=[
                 ("", "sm_80 or later with PTX 7.0"),
-                ("prefetch_size", "sm_35 or later with PTX 7.4"),
-                ("", "sm_35 or later with PTX 7.5"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("prefetch_size", "sm_35 or later with PTX 7.4 (CUDA 11.4 or later)"),
+                ("", "sm_35 or later with PTX 7.5 (CUDA 11.5 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
             label="ignore",

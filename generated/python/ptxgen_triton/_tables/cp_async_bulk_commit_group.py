@@ -7,7 +7,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "cp.async.bulk.commit_group",
-    {"sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))])},
+    {"sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))])},
     {},
     [
         Variant(
@@ -17,7 +17,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("cp.async.bulk.commit_group;",))},
             [Call((), {"cp_async_bulk_commit_group": ""})],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
         ),
     ],
 )

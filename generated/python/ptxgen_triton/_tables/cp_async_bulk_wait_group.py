@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "cp.async.bulk.wait_group",
     {
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
-        "sm_35 or later with PTX 9.5": Gate([Span("sm_35", (9, 5))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
+        "sm_35 or later with PTX 9.5 (CUDA 13.5 or later)": Gate([Span("sm_35", (9, 5))]),
     },
     {},
     [
@@ -23,7 +23,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.wait_group <pending>;",))},
             [Call((), {"cp_async_bulk_wait_group": ""})],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Waits until all but the latest groups of bulk operations have read their sources, which may then be reused.",
@@ -37,7 +37,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.wait_group.read <pending>;",))},
             [Call((), {"cp_async_bulk_wait_group_read": ""})],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Waits for all but the latest groups of bulk operations, with its ordering restricted to the async proxy.",
@@ -51,7 +51,10 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("cp.async.bulk.wait_group.sync_restrict::proxy::async <pending>;",))},
             [Call((), {"cp_async_bulk_wait_group_sync_restrict_proxy_async": ""})],
-            requires=[("", "sm_90 or later with PTX 8.0"), ("", "sm_35 or later with PTX 9.5")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)"),
+                ("", "sm_35 or later with PTX 9.5 (CUDA 13.5 or later)"),
+            ],
         ),
     ],
 )

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "elect.sync",
-    {"sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))])},
+    {"sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))])},
     {},
     [
         Variant(
@@ -18,7 +18,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("elect.sync _|<elected>, <members>;",))},
             [Call((), {"elect_sync": ""}, order=("members",))],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Picks one of the given lanes as leader.",
@@ -31,7 +31,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("elect.sync <leader>|<elected>, <members>;",))},
             [Call((), {"elect_sync": ""}, order=("leader", "members"))],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
             label="leader",
         ),
     ],

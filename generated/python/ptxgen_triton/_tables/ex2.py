@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "ex2",
     {
         "sm_75 or later with PTX 7.0": Gate([Span("sm_75", (7, 0))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -33,7 +33,7 @@ INSTRUCTION = Instruction(
             rules=[("type=f16|f16x2", "not ftz"), ("type=bf16|bf16x2", "ftz")],
             requires=[
                 ("type=f16|f16x2", "sm_75 or later with PTX 7.0"),
-                ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8"),
+                ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),

@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.submit",
     {
-        "sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))]),
-        "sm_35 or later with PTX 9.5": Gate([Span("sm_35", (9, 5))]),
+        "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))]),
+        "sm_35 or later with PTX 9.5 (CUDA 13.5 or later)": Gate([Span("sm_35", (9, 5))]),
     },
     {},
     [
@@ -26,7 +26,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_100 or later with PTX 9.3"), ("mode=commit_group", "sm_35 or later with PTX 9.5")],
+            requires=[
+                ("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)"),
+                ("mode=commit_group", "sm_35 or later with PTX 9.5 (CUDA 13.5 or later)"),
+            ],
         ),
     ],
 )

@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "fabric.try_red.async.tensor",
     {
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
     },
     {},
     [
@@ -101,9 +101,9 @@ INSTRUCTION = Instruction(
             ],
             rules=[("override=override::global_dim", "dim=1d"), ("override=override::global_dim_stride", "dim!=1d")],
             requires=[
-                ("", "sm_107f with PTX 9.4"),
-                ("", "sm_35 or later with PTX 7.8"),
-                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4"),
+                ("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
         ),
     ],

@@ -6,13 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "get_sreg",
     {
-        "sm_50 or later with PTX 8.0": Gate([Span("sm_50", (8, 0))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_50 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_50", (8, 0))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
         "sm_35 or later with PTX 5.0": Gate([Span("sm_35", (5, 0))]),
         "sm_50 or later with PTX 4.0": Gate([Span("sm_50", (4, 0))]),
         "sm_35 or later with PTX 4.1": Gate([Span("sm_35", (4, 1))]),
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_80 or later with PTX 7.6": Gate([Span("sm_80", (7, 6))]),
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_80 or later with PTX 7.6 (CUDA 11.6 or later)": Gate([Span("sm_80", (7, 6))]),
     },
     {},
     [
@@ -86,7 +86,7 @@ INSTRUCTION = Instruction(
                     order=(),
                 ),
             ],
-            requires=[("reg=current_graph_exec", "sm_50 or later with PTX 8.0")],
+            requires=[("reg=current_graph_exec", "sm_50 or later with PTX 8.0 (CUDA 12.0 or later)")],
             elementwise="",
         ),
         Variant(
@@ -113,7 +113,7 @@ INSTRUCTION = Instruction(
                     order=(),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -129,7 +129,7 @@ INSTRUCTION = Instruction(
                     order=(),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -139,7 +139,7 @@ INSTRUCTION = Instruction(
             [Declaration("d", "out", "pred", doc="The register's value.")],
             {"": Body(("mov.pred <d>, %<reg>;",))},
             [Call(("reg",), {"get_sreg_is_explicit_cluster": "is_explicit_cluster"}, order=())],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -220,7 +220,10 @@ INSTRUCTION = Instruction(
                     order=(),
                 ),
             ],
-            requires=[("", "sm_35 or later with PTX 4.1"), ("reg=aggr_smem_size", "sm_90 or later with PTX 8.1")],
+            requires=[
+                ("", "sm_35 or later with PTX 4.1"),
+                ("reg=aggr_smem_size", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+            ],
             elementwise="reg=dynamic_smem_size|total_smem_size or reg=aggr_smem_size",
         ),
         Variant(
@@ -249,7 +252,7 @@ INSTRUCTION = Instruction(
                     order=(),
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.6")],
+            requires=[("", "sm_80 or later with PTX 7.6 (CUDA 11.6 or later)")],
         ),
         Variant(
             "Reads one of the values that the driver sets before a launch.",

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "griddepcontrol",
-    {"sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))])},
+    {"sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))])},
     {},
     [
         Variant(
@@ -15,7 +15,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("griddepcontrol.launch_dependents;",))},
             [Call((), {"griddepcontrol_launch_dependents": ""})],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -25,7 +25,7 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("griddepcontrol.wait;",))},
             [Call((), {"griddepcontrol_wait": ""})],
-            requires=[("", "sm_90 or later with PTX 7.8")],
+            requires=[("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)")],
             elementwise="",
         ),
     ],

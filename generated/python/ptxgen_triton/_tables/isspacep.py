@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "isspacep",
     {
-        "sm_70 or later with PTX 7.7": Gate([Span("sm_70", (7, 7))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_70 or later with PTX 7.7 (CUDA 11.7 or later)": Gate([Span("sm_70", (7, 7))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -22,8 +22,8 @@ INSTRUCTION = Instruction(
             {"": Body(("isspacep<.space> <inside>, <addr>;",))},
             [Call((), {"isspacep": ""}, tags=("space",))],
             requires=[
-                ("space=param", "sm_70 or later with PTX 7.7"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
+                ("space=param", "sm_70 or later with PTX 7.7 (CUDA 11.7 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             elementwise="",
         ),

@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "lop3",
     {
         "sm_50 or later with PTX 4.3": Gate([Span("sm_50", (4, 3))]),
-        "sm_70 or later with PTX 8.2": Gate([Span("sm_70", (8, 2))]),
+        "sm_70 or later with PTX 8.2 (CUDA 12.2 or later)": Gate([Span("sm_70", (8, 2))]),
     },
     {},
     [
@@ -42,7 +42,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("lop3<.combine>.b32 <d>|<p>, <a>, <b>, <c>, <table>, <q>;",))},
             [Call(("combine",), {"lop3_or": "or", "lop3_and": "and"})],
-            requires=[("", "sm_50 or later with PTX 4.3"), ("", "sm_70 or later with PTX 8.2")],
+            requires=[("", "sm_50 or later with PTX 4.3"), ("", "sm_70 or later with PTX 8.2 (CUDA 12.2 or later)")],
             elementwise="",
         ),
     ],

@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "mbarrier.check_layout",
     {
-        "sm_90 or later with PTX 9.3": Gate([Span("sm_90", (9, 3))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
+        "sm_90 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_90", (9, 3))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
     },
     {},
     [
@@ -33,7 +33,10 @@ INSTRUCTION = Instruction(
                     order=("addr",),
                 ),
             ],
-            requires=[("", "sm_90 or later with PTX 9.3"), ("space=shared::cta", "sm_35 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 9.3 (CUDA 13.3 or later)"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
     ],
 )

@@ -6,12 +6,16 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "mma.sp",
     {
-        "sm_80 or later with PTX 7.1": Gate([Span("sm_80", (7, 1))]),
-        "sm_35 or later with PTX 8.5": Gate([Span("sm_35", (8, 5))]),
-        "sm_89 or later with PTX 8.4": Gate([Span("sm_89", (8, 4))]),
-        "sm_120a with PTX 8.7, sm_120f with PTX 8.8": Gate([Span("sm_120f", (8, 8)), Span("sm_120a", (8, 7))]),
-        "sm_120a with PTX 8.7, sm_121a with PTX 8.8": Gate([Span("sm_120a", (8, 7)), Span("sm_121a", (8, 8))]),
-        "sm_35 or later with PTX 9.1": Gate([Span("sm_35", (9, 1))]),
+        "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_80", (7, 1))]),
+        "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)": Gate([Span("sm_35", (8, 5))]),
+        "sm_89 or later with PTX 8.4 (CUDA 12.4 or later)": Gate([Span("sm_89", (8, 4))]),
+        "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
+            [Span("sm_120f", (8, 8)), Span("sm_120a", (8, 7))],
+        ),
+        "sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later)": Gate(
+            [Span("sm_120a", (8, 7)), Span("sm_121a", (8, 8))],
+        ),
+        "sm_35 or later with PTX 9.1 (CUDA 13.1 or later)": Gate([Span("sm_35", (9, 1))]),
     },
     {},
     [
@@ -73,7 +77,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("atype=bf16", "dtype=f32")],
-            requires=[("", "sm_80 or later with PTX 7.1"), ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+            ],
         ),
         Variant(
             "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
@@ -122,7 +129,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.1"), ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+            ],
         ),
         Variant(
             "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
@@ -179,10 +189,10 @@ INSTRUCTION = Instruction(
             ],
             rules=[("dtype=f16", "sp=sp::ordered_metadata")],
             requires=[
-                ("", "sm_80 or later with PTX 7.1"),
-                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5"),
-                ("", "sm_89 or later with PTX 8.4"),
-                ("dtype=f16", "sm_120a with PTX 8.7, sm_120f with PTX 8.8"),
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+                ("", "sm_89 or later with PTX 8.4 (CUDA 12.4 or later)"),
+                ("dtype=f16", "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)"),
             ],
         ),
         Variant(
@@ -286,9 +296,9 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "sp=sp::ordered_metadata")],
             requires=[
-                ("", "sm_80 or later with PTX 7.1"),
-                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5"),
-                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8"),
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)"),
             ],
         ),
         Variant(
@@ -416,11 +426,11 @@ INSTRUCTION = Instruction(
                 ("stype=ue4m3", "scale_vec=scale_vec::4X"),
             ],
             requires=[
-                ("", "sm_80 or later with PTX 7.1"),
-                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5"),
-                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8"),
-                ("kind!=kind::mxf8f6f4", "sm_120a with PTX 8.7, sm_121a with PTX 8.8"),
-                ("stype=ue8m0 and scale_vec=scale_vec::4X", "sm_35 or later with PTX 9.1"),
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+                ("", "sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later)"),
+                ("kind!=kind::mxf8f6f4", "sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later)"),
+                ("stype=ue8m0 and scale_vec=scale_vec::4X", "sm_35 or later with PTX 9.1 (CUDA 13.1 or later)"),
             ],
         ),
         Variant(
@@ -499,7 +509,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.1"), ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+            ],
         ),
         Variant(
             "Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.",
@@ -577,7 +590,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.1"), ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
+                ("sp=sp::ordered_metadata", "sm_35 or later with PTX 8.5 (CUDA 12.5 or later)"),
+            ],
         ),
     ],
 )

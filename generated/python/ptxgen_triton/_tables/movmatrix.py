@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "movmatrix",
-    {"sm_75 or later with PTX 7.8": Gate([Span("sm_75", (7, 8))])},
+    {"sm_75 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_75", (7, 8))])},
     {},
     [
         Variant(
@@ -18,7 +18,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("movmatrix.sync.aligned.m8n8.trans.b16 <d>, <a>;",))},
             [Call((), {"movmatrix_m8n8_trans": ""})],
-            requires=[("", "sm_75 or later with PTX 7.8")],
+            requires=[("", "sm_75 or later with PTX 7.8 (CUDA 11.8 or later)")],
         ),
     ],
 )

@@ -6,11 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "mul",
     {
-        "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
+        "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 6))]),
         "sm_53 or later with PTX 4.2": Gate([Span("sm_53", (4, 2))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_100a or sm_103a with PTX 9.4": Gate([Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)": Gate(
+            [Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))],
+        ),
     },
     {},
     [
@@ -92,7 +94,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz", "type!=f64"), ("sat", "type=f32")],
-            requires=[("type=f32x2", "sm_100 or later with PTX 8.6")],
+            requires=[("type=f32x2", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)")],
             elementwise="",
         ),
         Variant(
@@ -131,7 +133,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz or sat", "type=f16|f16x2")],
-            requires=[("", "sm_53 or later with PTX 4.2"), ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_53 or later with PTX 4.2"),
+                ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
         Variant(
@@ -159,7 +164,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -183,7 +188,7 @@ INSTRUCTION = Instruction(
                     {"mul_f16x2_f16x2_bf16x2": "f16x2 bf16x2", "mul_bf16x2_bf16x2_f16x2": "bf16x2 f16x2"},
                 ),
             ],
-            requires=[("", "sm_107f with PTX 9.4")],
+            requires=[("", "sm_107f with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -222,7 +227,7 @@ INSTRUCTION = Instruction(
                     tags=("atype", "btype"),
                 ),
             ],
-            requires=[("", "sm_100a or sm_103a with PTX 9.4")],
+            requires=[("", "sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
     ],

@@ -6,10 +6,10 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "multimem.ld_reduce",
     {
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_35 or later with PTX 8.2": Gate([Span("sm_35", (8, 2))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8": Gate(
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_35 or later with PTX 8.2 (CUDA 12.2 or later)": Gate([Span("sm_35", (8, 2))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -45,7 +45,10 @@ INSTRUCTION = Instruction(
                 ("op=min|max", "type=u32|s32|u64|s64"),
                 ("op=and|or|xor", "type=b32|b64"),
             ],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Reads the copies of a value on several GPUs, and combines them.",
@@ -65,7 +68,10 @@ INSTRUCTION = Instruction(
             {"": Body(("multimem.ld_reduce<.sem><.scope>.global<.op><.vec><.type> <d>, [<addr>];",))},
             [Call((), {"multimem_ld_reduce": ""}, tags=("sem", "scope", "op"))],
             rules=[("sem=relaxed|acquire", "scope"), ("scope", "sem=relaxed|acquire")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Reads the copies of a value on several GPUs, and combines them.",
@@ -130,13 +136,13 @@ INSTRUCTION = Instruction(
                 ("acc=acc::f16", "not half"),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 8.1"),
-                ("acc=acc::f32", "sm_35 or later with PTX 8.2"),
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("acc=acc::f32", "sm_35 or later with PTX 8.2 (CUDA 12.2 or later)"),
                 (
                     "not half",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "multimem.red.async",
-    {"sm_100 or later with PTX 9.3": Gate([Span("sm_100", (9, 3))])},
+    {"sm_100 or later with PTX 9.3 (CUDA 13.3 or later)": Gate([Span("sm_100", (9, 3))])},
     {},
     [
         Variant(
@@ -24,7 +24,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("multimem.red.async<.sem><.scope><.space><.op><.type> [<addr>], <value>;",))},
             [Call(("type",), {"multimem_red_async": "u32|s32|u64"}, tags=("sem", "scope", "space", "op"))],
-            requires=[("", "sm_100 or later with PTX 9.3")],
+            requires=[("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)")],
         ),
     ],
 )

@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "multimem.st",
     {
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8": Gate(
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -36,7 +36,10 @@ INSTRUCTION = Instruction(
             {"": Body(("multimem.st<.sem><.scope>.global<.type> [<addr>], <value>;",))},
             [Call((), {"multimem_st": ""}, tags=("sem", "scope"))],
             rules=[("sem=relaxed|release", "scope"), ("scope", "sem=relaxed|release")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Stores a value to its copies on several GPUs.",
@@ -53,7 +56,10 @@ INSTRUCTION = Instruction(
             {"": Body(("multimem.st<.sem><.scope>.global<.vec>.f32 [<addr>], <value>;",))},
             [Call((), {"multimem_st": ""}, tags=("sem", "scope"))],
             rules=[("sem=relaxed|release", "scope"), ("scope", "sem=relaxed|release")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("scope=cluster", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
         ),
         Variant(
             "Stores a value to its copies on several GPUs.",
@@ -96,12 +102,12 @@ INSTRUCTION = Instruction(
             ],
             rules=[("sem=relaxed|release", "scope"), ("scope", "sem=relaxed|release"), ("", "bits=128|32|64")],
             requires=[
-                ("", "sm_90 or later with PTX 8.1"),
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 (
                     "type!=f16|f16x2|bf16|bf16x2",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

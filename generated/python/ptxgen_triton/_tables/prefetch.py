@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "prefetch",
     {
-        "sm_90 or later with PTX 9.4": Gate([Span("sm_90", (9, 4))]),
-        "sm_80 or later with PTX 7.4": Gate([Span("sm_80", (7, 4))]),
-        "sm_90 or later with PTX 8.0": Gate([Span("sm_90", (8, 0))]),
+        "sm_90 or later with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_90", (9, 4))]),
+        "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
+        "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90", (8, 0))]),
     },
     {},
     [
@@ -34,7 +34,7 @@ INSTRUCTION = Instruction(
                 Call((), {"prefetch_L1_32B_valid_addr": ""}, tags=("space",)),
                 Call((), {"prefetch_L1_32B": ""}, when="space=global", order=("addr",)),
             ],
-            requires=[("", "sm_90 or later with PTX 9.4")],
+            requires=[("", "sm_90 or later with PTX 9.4 (CUDA 13.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -55,7 +55,7 @@ INSTRUCTION = Instruction(
                     order=("addr",),
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.4")],
+            requires=[("", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)")],
             elementwise="",
         ),
         Variant(
@@ -65,7 +65,7 @@ INSTRUCTION = Instruction(
             [Declaration("addr", "in", "void", doc="The tensor map.", space="<space>")],
             {"": Body(("prefetch<.space>.tensormap [<addr>];",))},
             [Call((), {"prefetch_tensormap": ""}, tags=("space",))],
-            requires=[("", "sm_90 or later with PTX 8.0")],
+            requires=[("", "sm_90 or later with PTX 8.0 (CUDA 12.0 or later)")],
             elementwise="",
         ),
     ],

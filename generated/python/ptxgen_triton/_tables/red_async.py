@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "red.async",
     {
-        "sm_90 or later with PTX 8.1": Gate([Span("sm_90", (8, 1))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
-        "sm_100 or later with PTX 8.7": Gate([Span("sm_100", (8, 7))]),
+        "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_90", (8, 1))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
+        "sm_100 or later with PTX 8.7 (CUDA 12.8 or later)": Gate([Span("sm_100", (8, 7))]),
     },
     {},
     [
@@ -54,9 +54,9 @@ INSTRUCTION = Instruction(
                 ("op=and|or|xor", "type=b32"),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 8.1"),
-                ("", "sm_90 or later with PTX 7.8"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -94,9 +94,9 @@ INSTRUCTION = Instruction(
                 Call((), {"red_async": ""}, tags=("sem", "scope", "space", "op"), order=("addr", "value", "barrier")),
             ],
             requires=[
-                ("", "sm_90 or later with PTX 8.1"),
-                ("", "sm_90 or later with PTX 7.8"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="signed",
         ),
@@ -124,7 +124,10 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("mmio", "scope=sys")],
-            requires=[("", "sm_90 or later with PTX 8.1"), ("", "sm_100 or later with PTX 8.7")],
+            requires=[
+                ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
+                ("", "sm_100 or later with PTX 8.7 (CUDA 12.8 or later)"),
+            ],
         ),
     ],
 )

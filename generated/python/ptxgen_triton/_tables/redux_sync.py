@@ -7,7 +7,9 @@ INSTRUCTION = Instruction(
     "redux.sync",
     {
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
-        "sm_100a with PTX 8.6, sm_100f with PTX 8.8": Gate([Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6))]),
+        "sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.8 or later)": Gate(
+            [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6))],
+        ),
     },
     {},
     [
@@ -62,7 +64,10 @@ INSTRUCTION = Instruction(
                     tags=("op",),
                 ),
             ],
-            requires=[("", "sm_80 or later with PTX 7.0"), ("", "sm_100a with PTX 8.6, sm_100f with PTX 8.8")],
+            requires=[
+                ("", "sm_80 or later with PTX 7.0"),
+                ("", "sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.8 or later)"),
+            ],
         ),
     ],
 )

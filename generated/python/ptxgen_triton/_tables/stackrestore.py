@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "stackrestore",
-    {"sm_52 or later with PTX 7.3": Gate([Span("sm_52", (7, 3))])},
+    {"sm_52 or later with PTX 7.3 (CUDA 11.3 or later)": Gate([Span("sm_52", (7, 3))])},
     {},
     [
         Variant(
@@ -15,7 +15,7 @@ INSTRUCTION = Instruction(
             [Declaration("saved", "in", "<type>", doc="What `stacksave` returned in the same function, unchanged.")],
             {"": Body(("stackrestore<.type> <saved>;",))},
             [Call(("type",), {"stackrestore": "u32|u64"})],
-            requires=[("", "sm_52 or later with PTX 7.3")],
+            requires=[("", "sm_52 or later with PTX 7.3 (CUDA 11.3 or later)")],
         ),
     ],
 )

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "stacksave",
-    {"sm_52 or later with PTX 7.3": Gate([Span("sm_52", (7, 3))])},
+    {"sm_52 or later with PTX 7.3 (CUDA 11.3 or later)": Gate([Span("sm_52", (7, 3))])},
     {},
     [
         Variant(
@@ -15,7 +15,7 @@ INSTRUCTION = Instruction(
             [Declaration("d", "out", "u64", doc="The stack pointer.")],
             {"": Body(("stacksave.u64 <d>;",))},
             [Call((), {"stacksave": ""})],
-            requires=[("", "sm_52 or later with PTX 7.3")],
+            requires=[("", "sm_52 or later with PTX 7.3 (CUDA 11.3 or later)")],
         ),
         Variant(
             "Reads the stack pointer, for `stackrestore`.",
@@ -24,7 +24,7 @@ INSTRUCTION = Instruction(
             [Declaration("d", "out", "u32", doc="The stack pointer.")],
             {"": Body(("stacksave.u32 <d>;",))},
             [Call((), {"stacksave_u32": ""}, order=())],
-            requires=[("", "sm_52 or later with PTX 7.3")],
+            requires=[("", "sm_52 or later with PTX 7.3 (CUDA 11.3 or later)")],
         ),
     ],
 )

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "sured",
-    {"sm_50 or later with PTX 8.1": Gate([Span("sm_50", (8, 1))])},
+    {"sm_50 or later with PTX 8.1 (CUDA 12.1 or later)": Gate([Span("sm_50", (8, 1))])},
     {},
     [
         Variant(
@@ -35,7 +35,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("op=and|or", "type=b32"), ("type=b32", "op=and|or"), ("type=s64", "op=min|max")],
-            requires=[("op=min|max and type=u64|s64", "sm_50 or later with PTX 8.1")],
+            requires=[("op=min|max and type=u64|s64", "sm_50 or later with PTX 8.1 (CUDA 12.1 or later)")],
         ),
         Variant(
             "Combines a value into a sample of a surface, whose format says whether it is signed.",
@@ -61,7 +61,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("type=b64", "op=min|max")],
-            requires=[("op=min|max and type=b64", "sm_50 or later with PTX 8.1")],
+            requires=[("op=min|max and type=b64", "sm_50 or later with PTX 8.1 (CUDA 12.1 or later)")],
         ),
     ],
 )

@@ -7,7 +7,7 @@ INSTRUCTION = Instruction(
     "tanh",
     {
         "sm_75 or later with PTX 7.0": Gate([Span("sm_75", (7, 0))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -29,7 +29,10 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_75 or later with PTX 7.0"), ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8")],
+            requires=[
+                ("", "sm_75 or later with PTX 7.0"),
+                ("type=bf16|bf16x2", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+            ],
             elementwise="",
         ),
     ],

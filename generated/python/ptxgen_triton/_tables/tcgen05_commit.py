@@ -8,11 +8,11 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.commit",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -68,10 +68,13 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("early or multicast=multicast::cluster::32b", "sm_107f with PTX 9.4"),
-                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
-                ("multicast=multicast::cluster::32b", "sm_107f with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("early or multicast=multicast::cluster::32b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("multicast=multicast::cluster::32b", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
     ],

@@ -6,11 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.mma.ws",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6": Gate([Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6))]),
-        "sm_107f with PTX 9.4": Gate([Span("sm_107f", (9, 4))]),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)": Gate(
+            [Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6))],
+        ),
+        "sm_107f with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107f", (9, 4))]),
     },
     {},
     [
@@ -90,9 +92,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6"),
-                ("kind=kind::ti16", "sm_107f with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)"),
+                ("kind=kind::ti16", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
         ),
         Variant(
@@ -169,9 +174,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[
-                ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
-                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6"),
-                ("kind=kind::ti16", "sm_107f with PTX 9.4"),
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+                ("kind=kind::i8", "sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.8 or later)"),
+                ("kind=kind::ti16", "sm_107f with PTX 9.4 (CUDA 13.4 or later)"),
             ],
             label="tmem_a",
         ),

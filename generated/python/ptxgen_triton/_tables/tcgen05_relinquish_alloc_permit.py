@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.relinquish_alloc_permit",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
     },
@@ -19,7 +19,12 @@ INSTRUCTION = Instruction(
             [],
             {"": Body(("tcgen05.relinquish_alloc_permit<.cta_group>.sync.aligned;",))},
             [Call((), {"tcgen05_relinquish_alloc_permit": ""}, tags=("cta_group",))],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
     ],
 )

@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.shift",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)": Gate(
             [Span("sm_100a", (8, 6)), Span("sm_101a", (8, 6)), Span("sm_103a", (8, 8)), Span("sm_107a", (9, 4))],
         ),
     },
@@ -19,7 +19,12 @@ INSTRUCTION = Instruction(
             [Declaration("taddr", "in", "tmem_address", doc="The matrix; its lane is a multiple of 32.")],
             {"": Body(("tcgen05.shift<.cta_group>.down [<taddr>];",))},
             [Call((), {"tcgen05_shift_down": ""}, tags=("cta_group",))],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
     ],
 )

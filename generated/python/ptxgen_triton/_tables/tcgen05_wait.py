@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tcgen05.wait",
     {
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8": Gate(
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [Span("sm_100f", (8, 8)), Span("sm_100a", (8, 6)), Span("sm_101f", (8, 8)), Span("sm_101a", (8, 6))],
         ),
     },
@@ -24,7 +24,12 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("tcgen05.wait::ld.sync.aligned;",))},
             [Call((), {"tcgen05_wait_ld": ""}, order=("registers",))],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
         Variant(
             "Waits until the thread's `tcgen05.st` operations are complete.",
@@ -33,7 +38,12 @@ INSTRUCTION = Instruction(
             [Declaration("registers", "tie", "", doc="What the stores read.")],
             {"": Body(("tcgen05.wait::st.sync.aligned;",))},
             [Call((), {"tcgen05_wait_st": ""}, order=("registers",))],
-            requires=[("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8")],
+            requires=[
+                (
+                    "",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.8 or later)",
+                ),
+            ],
         ),
     ],
 )

@@ -6,9 +6,9 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tensormap.cp_fenceproxy",
     {
-        "sm_90 or later with PTX 8.3": Gate([Span("sm_90", (8, 3))]),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_90 or later with PTX 7.8": Gate([Span("sm_90", (7, 8))]),
+        "sm_90 or later with PTX 8.3 (CUDA 12.3 or later)": Gate([Span("sm_90", (8, 3))]),
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_90", (7, 8))]),
     },
     {},
     [
@@ -30,9 +30,9 @@ INSTRUCTION = Instruction(
             },
             [Call((), {"tensormap_cp_fenceproxy": ""}, tags=("sem", "scope"), order=("dst", "src", "size"))],
             requires=[
-                ("", "sm_90 or later with PTX 8.3"),
-                ("", "sm_35 or later with PTX 7.8"),
-                ("scope=cluster", "sm_90 or later with PTX 7.8"),
+                ("", "sm_90 or later with PTX 8.3 (CUDA 12.3 or later)"),
+                ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
+                ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

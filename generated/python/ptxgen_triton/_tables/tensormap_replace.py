@@ -6,7 +6,7 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "tensormap.replace",
     {
-        "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)": Gate(
             [
                 Span("sm_90a", (8, 3)),
                 Span("sm_100f", (8, 8)),
@@ -17,8 +17,8 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
-        "sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)": Gate([Span("sm_35", (7, 8))]),
+        "sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 7)),
@@ -28,8 +28,10 @@ INSTRUCTION = Instruction(
                 Span("sm_120a", (8, 7)),
             ],
         ),
-        "sm_103a with PTX 8.8, sm_107a with PTX 9.4": Gate([Span("sm_103a", (8, 8)), Span("sm_107a", (9, 4))]),
-        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8": Gate(
+        "sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later)": Gate(
+            [Span("sm_103a", (8, 8)), Span("sm_107a", (9, 4))],
+        ),
+        "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)": Gate(
             [
                 Span("sm_100f", (8, 8)),
                 Span("sm_100a", (8, 6)),
@@ -68,9 +70,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -86,9 +88,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -125,9 +127,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -158,9 +160,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             hazards=[("", "tensormap_stride_unit")],
         ),
@@ -181,9 +183,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -199,13 +201,13 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="packed",
         ),
@@ -232,9 +234,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -257,9 +259,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -282,10 +284,10 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("", "sm_103a with PTX 8.8, sm_107a with PTX 9.4"),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("", "sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later)"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="narrow",
         ),
@@ -315,13 +317,13 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
                 (
                     "",
-                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
         Variant(
@@ -339,9 +341,9 @@ INSTRUCTION = Instruction(
             requires=[
                 (
                     "",
-                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8",
+                    "sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later)",
                 ),
-                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
         ),
     ],

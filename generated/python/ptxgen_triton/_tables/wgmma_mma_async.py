@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "wgmma.mma_async",
     {
-        "sm_90a with PTX 8.0": Gate([Span("sm_90a", (8, 0))]),
-        "sm_35 or later with PTX 8.4": Gate([Span("sm_35", (8, 4))]),
+        "sm_90a with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90a", (8, 0))]),
+        "sm_35 or later with PTX 8.4 (CUDA 12.4 or later)": Gate([Span("sm_35", (8, 4))]),
     },
     {},
     [
@@ -78,7 +78,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("type=bf16", "dtype=f32")],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Starts a matrix multiply-add that the four warps of a warpgroup share.",
@@ -134,7 +134,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Starts a matrix multiply-add that the four warps of a warpgroup share.",
@@ -205,7 +205,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
         Variant(
             "Starts a matrix multiply-add that the four warps of a warpgroup share.",
@@ -269,8 +269,8 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256")],
             requires=[
-                ("", "sm_90a with PTX 8.0"),
-                ("atype=s8 and btype=u8 or atype=u8 and btype=s8", "sm_35 or later with PTX 8.4"),
+                ("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)"),
+                ("atype=s8 and btype=u8 or atype=u8 and btype=s8", "sm_35 or later with PTX 8.4 (CUDA 12.4 or later)"),
             ],
         ),
         Variant(
@@ -322,7 +322,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("", "n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256")],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
     ],
 )

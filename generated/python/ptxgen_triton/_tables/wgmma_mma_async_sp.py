@@ -6,8 +6,8 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "wgmma.mma_async.sp",
     {
-        "sm_90a with PTX 8.2": Gate([Span("sm_90a", (8, 2))]),
-        "sm_35 or later with PTX 8.4": Gate([Span("sm_35", (8, 4))]),
+        "sm_90a with PTX 8.2 (CUDA 12.2 or later)": Gate([Span("sm_90a", (8, 2))]),
+        "sm_35 or later with PTX 8.4 (CUDA 12.4 or later)": Gate([Span("sm_35", (8, 4))]),
     },
     {},
     [
@@ -85,7 +85,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("type=bf16", "dtype=f32")],
-            requires=[("", "sm_90a with PTX 8.2")],
+            requires=[("", "sm_90a with PTX 8.2 (CUDA 12.2 or later)")],
         ),
         Variant(
             "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
@@ -148,7 +148,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_90a with PTX 8.2")],
+            requires=[("", "sm_90a with PTX 8.2 (CUDA 12.2 or later)")],
         ),
         Variant(
             "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
@@ -226,7 +226,7 @@ INSTRUCTION = Instruction(
                     },
                 ),
             ],
-            requires=[("", "sm_90a with PTX 8.2")],
+            requires=[("", "sm_90a with PTX 8.2 (CUDA 12.2 or later)")],
         ),
         Variant(
             "Starts a warpgroup's matrix multiply-add whose first matrix is half zeros.",
@@ -297,8 +297,8 @@ INSTRUCTION = Instruction(
             ],
             rules=[("", "n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256")],
             requires=[
-                ("", "sm_90a with PTX 8.2"),
-                ("atype=s8 and btype=u8 or atype=u8 and btype=s8", "sm_35 or later with PTX 8.4"),
+                ("", "sm_90a with PTX 8.2 (CUDA 12.2 or later)"),
+                ("atype=s8 and btype=u8 or atype=u8 and btype=s8", "sm_35 or later with PTX 8.4 (CUDA 12.4 or later)"),
             ],
         ),
     ],

@@ -5,7 +5,7 @@ from .._runtime.tables import *
 
 INSTRUCTION = Instruction(
     "wgmma.wait_group",
-    {"sm_90a with PTX 8.0": Gate([Span("sm_90a", (8, 0))])},
+    {"sm_90a with PTX 8.0 (CUDA 12.0 or later)": Gate([Span("sm_90a", (8, 0))])},
     {},
     [
         Variant(
@@ -23,7 +23,7 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("wgmma.wait_group.sync.aligned <pending>;",))},
             [Call((), {"wgmma_wait_group": ""})],
-            requires=[("", "sm_90a with PTX 8.0")],
+            requires=[("", "sm_90a with PTX 8.0 (CUDA 12.0 or later)")],
         ),
     ],
 )

@@ -10,7 +10,7 @@ INSTRUCTION = Instruction(
         "sm_80 or later with PTX 7.0": Gate([Span("sm_80", (7, 0))]),
         "sm_72 or later with PTX 6.1": Gate([Span("sm_72", (6, 1))]),
         "sm_75 or later with PTX 6.3": Gate([Span("sm_75", (6, 3))]),
-        "sm_80 or later with PTX 7.1": Gate([Span("sm_80", (7, 1))]),
+        "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)": Gate([Span("sm_80", (7, 1))]),
     },
     {},
     [
@@ -451,7 +451,7 @@ INSTRUCTION = Instruction(
             requires=[
                 ("", "sm_70 or later with PTX 6.3"),
                 ("", "sm_75 or later with PTX 6.3"),
-                ("bit_op=and", "sm_80 or later with PTX 7.1"),
+                ("bit_op=and", "sm_80 or later with PTX 7.1 (CUDA 11.1 or later)"),
             ],
         ),
     ],
