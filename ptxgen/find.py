@@ -14,9 +14,10 @@ from ptxgen.dsl.spelling import python_call
 from ptxgen.errors import unknown
 from ptxgen.match import nearest, operands, ptx_text
 from ptxgen.match.matcher import Matcher
-from ptxgen.match.ptx_text import Statement
 from ptxgen.match.search import Spelled
 from ptxgen.match.spellings import Words
+from ptxgen.scan import pasted
+from ptxgen.scan.pasted import Pasted
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
@@ -57,6 +58,7 @@ class Answer:
     notes: tuple[str, ...] = ()
     problem: str = ""
     nearest: tuple[Match, ...] = ()
+    misfits: tuple[str, ...] = ()  # how the operands differ from those of the matches
 
 
 class Finder:
@@ -67,9 +69,10 @@ class Finder:
 
     def find(self, text: str) -> list[Answer]:
         """An answer for each statement in the text."""
-        return [self._register(each) or self._opcode(each) for each in ptx_text.statements(text)]
+        return [self._register(given) or self._opcode(given) for given in pasted.read(text, self._matcher)]
 
-    def _opcode(self, statement: Statement) -> Answer:
+    def _opcode(self, given: Pasted) -> Answer:
+        statement = given.statement
         words, root = statement.words, statement.words[0]
         if not self._index.has_root(root):
             advice = self._spellings.unwrapped.get(root)
@@ -79,15 +82,28 @@ class Finder:
                 problem = f"no spec of this project has {root!r}; the setting `bundled = true` adds ptxgen's own"
             return Answer(str(statement), problem=problem + hint)
         if found := self._matcher.forms(words):
-            return self._answer(statement, words, found)
+            return self._wait_loop(given, found) if given.is_repeated else self._answer(given, words, found)
         shapes = [shape for tier in self._index.tiers(words) for shape in self._matcher.shapes(self._index, tier)]
         if not shapes:
             return Answer(str(statement), problem=f"no spec has {root} as a statement of its own")
         problem, near = nearest.explain(words, shapes, self._spellings)
         return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, near)))
 
-    def _register(self, statement: Statement) -> Answer | None:
+    def _wait_loop(self, given: Pasted, found: Sequence[Spelled]) -> Answer:
+        """The wrapper that holds the whole loop, or else a `while` around that of its instruction."""
+        words = given.statement.words
+        once = self._answer(given, words, found)
+        if loops := [loop for spelled in found for loop in self._matcher.loops(spelled)]:
+            whole = self._answer(given, words, loops)
+            if len(whole.misfits) <= len(once.misfits):
+                return replace(whole, notes=(*whole.notes, "The call is the whole loop."))
+        calls_alone = (match.call.rpartition(" = ")[2].removesuffix(";") for match in once.matches)
+        matches = (replace(m, call=f"while (!{call}) {{}}") for m, call in zip(once.matches, calls_alone, strict=True))
+        return replace(once, matches=tuple(matches))
+
+    def _register(self, given: Pasted) -> Answer | None:
         """The answer if the statement reads a special register, or seems meant to."""
+        statement = given.statement
         register = statement.operands[-1] if statement.operands else ""
         if not (register.startswith("%") and register[1:2].isalpha()):
             return None
@@ -96,9 +112,9 @@ class Finder:
         words = (*statement.words, register)
         if readers := self._matcher.readers(register):
             if not statement.opcode:
-                return self._answer(replace(statement, operands=()), readers[0].words, readers, register)
+                return self._answer(Pasted(replace(statement, operands=())), readers[0].words, readers, register)
             if same := [each for each in readers if self._spellings.key(each.words) == self._spellings.key(words)]:
-                return self._answer(statement, words, same)
+                return self._answer(given, words, same)
             problem = f"{register} is read with {readers[0].form.opcode}, not {statement.opcode}"
             return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, readers)))
         if statement.opcode and re.fullmatch(r"%[a-z]{1,2}[0-9]+", register):  # as compilers number theirs
@@ -112,20 +128,21 @@ class Finder:
         near = tuple(self._match(known[name]) for name in close)
         return Answer(str(statement), problem=f"{register} is no special register", nearest=near)
 
-    def _answer(self, statement: Statement, words: Words, found: Sequence[Spelled], query: str = "") -> Answer:
-        best = self._matcher.best(words, statement.operands, found)
+    def _answer(self, given: Pasted, words: Words, found: Sequence[Spelled], query: str = "") -> Answer:
+        statement = given.statement
+        best = self._matcher.best(words, statement.operands, found, given.types)
         matches = {
             match.call + str(match.arguments): match for each, fit in best for match in [self._match(each, fit.given)]
         }
         spelled, fit = best[0]
         notes = self._spellings.notes(words, spelled.words)
-        if fit.misfits:
-            notes.append(f"The operands do not fit this form: {'; '.join(fit.misfits)}.")
+        if misfits := (*fit.misfits, *operands.register_misfits(fit, given.types)):
+            notes.append(f"The operands do not fit this form: {'; '.join(misfits)}.")
         if any(("+" in fit.given.get(name, "")) for name, each in spelled.form.operands.items() if each.space):
             notes.append("An offset in PTX counts bytes; one that is added to a pointer counts elements.")
         if statement.guard:
             notes.append(f"The guard {statement.guard} becomes an `if` around the call.")
-        return Answer(query or str(statement), tuple(matches.values()), tuple(notes))
+        return Answer(query or str(statement), tuple(matches.values()), tuple(notes), misfits=misfits)
 
     def _match(self, spelled: Spelled, given: Mapping[str, str] | None = None) -> Match:
         """Lowers the one form, which is all that its call and header depend on."""

@@ -194,18 +194,11 @@ class Project:
         """For each statement in the text, the wrappers that emit it, or what is wrong with it."""
         return self._finder.find(ptx)
 
-    def lint(
-        self,
-        paths: Iterable[str | Path],
-        *,
-        toolkit: str | None = None,
-        build_flags: Sequence[str] | None = None,
-        fix: bool = False,
-    ) -> LintReport:
+    def lint(self, paths: Iterable[str | Path], *, fix: bool = False) -> LintReport:
         """Checks the inline PTX and the wrapper calls of these files and folders, for the `targets` setting."""
         from ptxgen.lint.linter import Linter
 
-        return Linter(self._checked, self.settings, toolkit, build_flags).run(map(Path, paths), fix)
+        return Linter(self._checked, self.settings).run(map(Path, paths), fix)
 
     def diff(self, old: str | Path, new: str | Path | None = None, progress: Progress = _silent) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""

@@ -28,6 +28,8 @@ class Settings:
     lint_select: tuple[str, ...] = ()  # the rules that lint runs; with none, all
     lint_ignore: tuple[str, ...] = ()
     lint_exclude: tuple[str, ...] = ()  # patterns for the files and folders that it skips
+    lint_toolkit: str = ""  # the CUDA release that builds the code, such as `12.8`
+    lint_build_flags: tuple[str, ...] = ()  # those of `rdc` and `debug` that it is built with, or `none`
 
     @property
     def folders(self) -> tuple[Path, ...]:

@@ -131,11 +131,70 @@ def test_a_whole_asm_statement_from_standard_input():
       "WAIT%=: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n\t"
       "@!p bra WAIT%=;\n}" :: "r"(barrier), "r"(odd ? 1 : 0) : "memory");"""
     result = ptxgen("find", "-", "--json", stdin=source)
-    wait, branch = json.loads(result.stdout)
+    (wait,) = json.loads(result.stdout)
+    assert result.exit_code == 0
+    assert [match["call"] for match in wait["matches"]] == ["ptxgen::mbarrier_wait_parity(addr, phase);"]
+    assert [argument["given"] for argument in wait["matches"][0]["arguments"]] == ["%0", "%1"]
+
+
+@pytest.mark.parametrize(
+    ("loop", "call"),
+    [
+        (
+            "A: mbarrier.try_wait.parity.acquire.cluster.shared.b64 p, [%0], %1; @p bra.uni B; bra A; B:",
+            "ptxgen::mbarrier_wait_parity(ptxgen::sem_acquire, ptxgen::scope_cluster, addr, phase);",
+        ),
+        ("A: mbarrier.try_wait.shared.b64 p, [%0], %1; @!p bra A;", "ptxgen::mbarrier_wait(addr, state);"),
+        (
+            "A: mbarrier.try_wait.parity.shared.b64 p, [%0], %1, %2; @!p bra A;",
+            "while (!ptxgen::mbarrier_try_wait_parity(addr, phase, ns)) {}",
+        ),
+        (
+            "A: mbarrier.test_wait.parity.shared.b64 p, [%0], %1; @!p bra A;",
+            "while (!ptxgen::mbarrier_test_wait_parity(addr, phase)) {}",
+        ),
+    ],
+)
+def test_a_wait_loop_is_one_answer(project, loop, call):
+    assert [match.call for match in answer(project, loop).matches] == [call]
+
+
+@pytest.mark.parametrize("branches", ["@p bra A;", "@!q bra A;", "bra A;", "@!p bra B; B:", "@!p bra elsewhere;"])
+def test_other_branches_are_no_wait_loop(project, branches):
+    _, branch = project.find(f"A: mbarrier.try_wait.shared.b64 p, [%0], %1; {branches}")
+    assert "bra has no wrapper" in branch.problem
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        'asm("bfe.u32 %0, %1, 4, 8;" : "=r"(d) : "r"(a));',
+        'asm("bfe.u32 %[d], %[a], 4, 8;" : [d] "=r"(d) : [a] "r"(a));',
+        '#define OP "bfe"\nasm(OP ".u32 %0, %1, 4, 8;" : "=r"(d) : "r"(a));',
+        '    return llvm.inline_asm(T.i32(), [a], "bfe.u32 $0, $1, 4, 8;", "=r,r", has_side_effects=False)',
+        'tl.inline_asm_elementwise("bfe.u32 $0, $1, 4, 8;", "=r,r", [a], dtype=tl.uint32, is_pure=True, pack=1)',
+    ],
+)
+def test_whole_statements_and_python_calls(project, pasted):
+    found = answer(project, pasted)
+    assert ([match.opcode for match in found.matches], found.misfits) == (["bfe.u32"], ())
+
+
+@pytest.mark.parametrize(
+    ("pasted", "misfit"),
+    [
+        ("bfe.u32 %0, %1;", "it takes 4 operands, not 2"),
+        (
+            'asm("bfe.u32 %0, %1, 4, 8;" : "=r"(d) : "l"(a));',
+            "%1 is a .b64 register, and a takes a 32-bit",
+        ),
+        ("{ .reg .b16 h; popc.b32 %0, h; }", "h is a .b16 register"),
+    ],
+)
+def test_operands_that_do_not_fit_are_a_finding(pasted, misfit):
+    result = ptxgen("find", pasted)
     assert result.exit_code == 1
-    assert [match["function"] for match in wait["matches"]] == ["mbarrier_try_wait_parity"]
-    assert [each["given"] for each in wait["matches"][0]["arguments"]] == ["p", "%0", "%1"]
-    assert "bra has no wrapper" in branch["problem"]
+    assert misfit in result.stdout
 
 
 @pytest.mark.parametrize("text", ["", " ; ", "// ld", "12 + 3", "ld..u32", "ld" + ".a" * 40, "x" * 100_001])

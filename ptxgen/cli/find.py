@@ -24,7 +24,8 @@ from ptxgen.match.ptx_text import MAX_CHARACTERS
 def find_command(context: click.Context, /, words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Print the wrapper call, header and gate for some PTX.
 
-    PTX is an opcode, a special register, a few lines or a whole asm statement; `-` reads it from standard input.
+    PTX is an opcode, a special register, a few lines, a whole asm statement, or an inline-asm call of CuTe DSL or
+    Triton. `-` reads it from standard input.
     """
     text = " ".join(words)
     if text == "-":
@@ -34,7 +35,7 @@ def find_command(context: click.Context, /, words: tuple[str, ...], as_json: boo
         click.echo(json.dumps([dataclasses.asdict(each) for each in answers], indent=2))
     else:
         click.echo("\n\n".join("\n".join(_lines(each)) for each in answers))
-    context.exit(0 if all(each.matches for each in answers) else FINDING)
+    context.exit(0 if all(answer.matches and not answer.misfits for answer in answers) else FINDING)
 
 
 def _lines(answer: Answer) -> Iterator[str]:

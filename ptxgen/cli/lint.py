@@ -70,12 +70,16 @@ def lint_command(
         raise click.UsageError("--statistics goes with text or json, not with sarif")
     found = Settings.find()
     settings = found.override(
-        specs=specs, targets=_listed(targets), lint_select=_listed(select), lint_exclude=found.lint_exclude + exclude
+        specs=specs,
+        targets=_listed(targets),
+        lint_select=_listed(select),
+        lint_exclude=found.lint_exclude + exclude,
+        lint_toolkit=toolkit,
+        lint_build_flags=_listed([build_flags or ""]),
     )
     # As in Ruff, --select starts afresh, and --ignore adds to what is left out.
     settings = replace(settings, lint_ignore=(() if select else found.lint_ignore) + _listed(ignore))
-    flags = None if build_flags is None else [flag for flag in _listed([build_flags]) if flag != "none"]
-    report = Project(settings).lint(paths, toolkit=toolkit, build_flags=flags, fix=fix)
+    report = Project(settings).lint(paths, fix=fix)
 
     if statistics and format_ == "json":
         click.echo(json.dumps(output.statistics(report.findings), indent=2))
@@ -109,6 +113,8 @@ def _summary(report: LintReport) -> str:
         sentences.append(f"{report.unread:,} of those could not be read; --select unreadable lists them.")
     if report.unmatched:
         sentences.append(f"{report.unmatched:,} could not be matched to the catalogue.")
+    if report.rendered:
+        sentences.append(f"Skipped {counted(report.rendered, 'file')} that ptxgen rendered.")
     if report.fixed:
         sentences.append(f"Fixed {report.fixed:,}.")
     if fixable:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class LintReport:
     findings: list[Finding] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # one for each file that could not be checked or fixed
     files: int = 0
+    rendered: int = 0  # further files, which were skipped since ptxgen wrote them
     statements: int = 0  # of inline PTX, each counted once however many ways the preprocessor has of reading it
     unread: int = 0  # those that could not be read in full
     unmatched: int = 0  # those that were read, and have an instruction that no form fits
@@ -38,19 +39,18 @@ class LintReport:
 
 
 class Linter:
-    def __init__(
-        self, catalog: CheckedCatalog, settings: Settings, toolkit: str | None, build_flags: Sequence[str] | None
-    ) -> None:
+    def __init__(self, catalog: CheckedCatalog, settings: Settings) -> None:
         self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
         self._exclude, self._matcher = settings.lint_exclude, catalog.matcher
-        self._wrappers = Wrappers(self._matcher, settings.namespace)
-        if strangers := [flag for flag in build_flags or () if flag not in hazards.FLAGS]:
-            raise InputError.of(unknown("build flag", strangers[0], hazards.FLAGS))
+        self._wrappers = Wrappers(self._matcher, settings.namespace, wants_all=bool(settings.targets))
+        flags = frozenset(settings.lint_build_flags) - {"none"}
+        if strangers := sorted(flags.difference(hazards.FLAGS)):
+            raise InputError.of(unknown("build flag", strangers[0], [*hazards.FLAGS, "none"]))
         try:
             self._build = Build(
                 tuple(catalog.tables.targets.named(name) for name in settings.targets),
-                Version.parse(toolkit) if toolkit else None,
-                None if build_flags is None else frozenset(build_flags),
+                Version.parse(settings.lint_toolkit) if settings.lint_toolkit else None,
+                flags if settings.lint_build_flags else None,
             )
         except Invalid as error:
             raise InputError.of(str(error)) from None
@@ -68,15 +68,18 @@ class Linter:
         return report
 
     def _lint(self, source: Source, report: LintReport, fix: bool) -> None:
+        if files.is_rendered(source):
+            report.rendered += 1
+            return
         file, faults = self.check(source)
-        if fix and (edits := [fault.fix for _, fault in faults if fault.fix]):
-            text = files.edited(source.text, edits)
+        if fix and (fixable := [fault for _, fault in faults if fault.edits]):
+            text = files.edited(source.text, (edit for fault in fixable for edit in fault.edits))
             try:
                 files.write(source, text)
             except InputError as error:
                 report.problems += error.problems
             else:
-                report.fixed += len(set(edits))
+                report.fixed += len(fixable)
                 file, faults = self.check(Source(source.path, text, source.has_bom))
         report.findings += [_finding(file.source, rule, fault) for rule, fault in faults]
         unread = {part.offset for part in file.unread} | {a.asm.start for a in file.statements if a.unread}
@@ -100,5 +103,5 @@ def _finding(source: Source, rule: str, fault: Fault) -> Finding:
     where = source.location(fault.offset)
     line = source.line(where.line, _LINE_SHOWN)
     return Finding(
-        where.path, where.line, where.column, rule, fault.severity, fault.message, fault.help, bool(fault.fix), line
+        where.path, where.line, where.column, rule, fault.severity, fault.message, fault.help, bool(fault.edits), line
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ptxgen.scan.model import Asm, Edit
@@ -19,7 +20,13 @@ class Fault:
     message: str
     help: str
     asm: Asm | None = None  # the statement that it is about
-    fix: Edit | None = None  # only an edit that cannot break a program that worked
+    # Only edits that cannot break a program that worked. None stands for one whose place is not certain.
+    fix: Sequence[Edit | None] = ()
+
+    @property
+    def edits(self) -> list[Edit]:
+        """All of the fix, or nothing."""
+        return [edit for edit in self.fix if edit] if all(self.fix) else []
 
 
 @dataclass(frozen=True, order=True)

@@ -87,8 +87,9 @@ def in_asm(analysis: Analysis) -> Iterator[Operation]:
 class Wrappers:
     """Finds the forms behind calls in the project's namespace, in ptxgen's, and in `cuda::ptx`, which has its names."""
 
-    def __init__(self, matcher: Matcher, namespace: str) -> None:
-        self._matcher = matcher
+    def __init__(self, matcher: Matcher, namespace: str, wants_all: bool) -> None:
+        """Without `wants_all`, calls are passed over unless a spec states a hazard or a protocol for them."""
+        self._matcher, self._wants_all = matcher, wants_all
         self._namespaces = list(dict.fromkeys((namespace, "ptxgen", "cuda::ptx")))
         self._leaves: dict[str, list[Leaf]] = {}
 
@@ -126,15 +127,15 @@ class Wrappers:
             ]
             for stem in sorted(stems, key=len, reverse=True):
                 if stem not in self._leaves:
-                    self._leaves[stem] = _telling_leaves(index.instruction(stem))
+                    self._leaves[stem] = _leaves(index.instruction(stem), self._wants_all)
                 if found := [leaf for leaf in self._leaves[stem] if leaf.function == function]:
                     return found
         return []
 
 
-def _telling_leaves(instruction: Instruction) -> list[Leaf]:
+def _leaves(instruction: Instruction, wants_all: bool) -> list[Leaf]:
     first = instruction.variants[0]
-    is_telling = first.hazards or any(fact.kind in _ABOUT_CALLS for fact in first.protocol)
+    is_telling = wants_all or first.hazards or any(fact.kind in _ABOUT_CALLS for fact in first.protocol)
     if is_telling or any(CARRY_FLAG in variant.product.lets for variant in instruction.variants):
         return [leaf for variant in instruction.variants for leaf in leaves(variant)]
     return []

@@ -9,7 +9,7 @@ from ptxgen.errors import InputError
 from ptxgen.match import ptx_text
 from ptxgen.match.ptx_text import Statement
 
-_ITEM = re.compile(r"(?P<brace>[{}])|(?P<label>[\w$%]+)\s*:(?!:)|(?P<text>[^\s;][^;]*)(?P<end>;?)", re.ASCII)
+_ITEM = re.compile(r"(?P<brace>[{}])|(?P<label>[\w$%=]+)\s*:(?!:)|(?P<text>[^\s;][^;]*)(?P<end>;?)", re.ASCII)
 _DECLARATION = re.compile(r"(?P<words>(?:\.\w+(?:\s+[0-9]+)?\s*)+)(?P<names>.*)", re.DOTALL)
 _NAME = re.compile(r"(?:^|,)\s*([\w$%]+)\s*(?:<\s*([0-9]{1,9})\s*>)?")
 

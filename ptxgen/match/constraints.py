@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from ptxgen.match.block import Block
+from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.operands import Operand
 
 CONSTANT = "constant"
@@ -36,7 +39,24 @@ def declared_types(block: Block) -> dict[str, str]:
     return types
 
 
-def holds(type_: str, operand: Operand, may_be_wider: bool) -> bool:
+@dataclass(frozen=True)
+class Leeway:
+    """Which registers ptxas takes for an opcode's operands, beside those of their own types."""
+
+    wider: bool
+    narrower: bool  # 32 bits for 64
+    floats: bool  # for integers, since the opcode names bits and no integer type
+
+    @classmethod
+    def of(cls, words: Words, spellings: Spellings) -> Leeway:
+        return cls(
+            words[0] in spellings.wider_registers,
+            any(set(opcode.split(".")) <= set(words) for opcode in spellings.narrower_registers),
+            not {"b32", "b64"}.isdisjoint(words),
+        )
+
+
+def holds(type_: str, operand: Operand, leeway: Leeway) -> bool:
     """Whether a register of this type, or a constant, can stand for the operand."""
     if type_ == CONSTANT:
         return operand.role not in ("out", "inout")
@@ -47,9 +67,12 @@ def holds(type_: str, operand: Operand, may_be_wider: bool) -> bool:
     bits = int(type_[1:])
     if operand.space:
         return not type_.startswith("f") and (bits == 64 or (bits == 32 and operand.space not in ("generic", "global")))
-    if type_.startswith("f") and operand.type and operand.type.kind in ("signed", "unsigned", "integer"):
+    is_integer = operand.type and operand.type.kind in ("signed", "unsigned", "integer")
+    if type_.startswith("f") and is_integer and not leeway.floats:
         return False
-    return bits == operand.bits or (may_be_wider and bits > operand.bits) or operand.bits > 128
+    if bits > operand.bits:
+        return leeway.wider
+    return bits == operand.bits or operand.bits > 128 or (leeway.narrower and (bits, operand.bits) == (32, 64))
 
 
 def needed(operand: Operand) -> str:

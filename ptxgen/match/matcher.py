@@ -10,6 +10,7 @@ from functools import cached_property
 
 from ptxgen.asm import registers
 from ptxgen.match import operands
+from ptxgen.match.constraints import Leeway
 from ptxgen.match.ptx_text import Statement
 from ptxgen.match.search import Index, Shape, Spelled
 from ptxgen.match.spellings import Spellings, Words
@@ -56,6 +57,18 @@ class Matcher:
             self._forms[words] = next(filter(None, (self._equivalent(words, shapes) for shapes in tiers)), [])
         return self._forms[words]
 
+    def loops(self, spelled: Spelled) -> list[Spelled]:
+        """The forms of the same spec that repeat this one in a loop."""
+        instruction = spelled.instruction
+        shapes = (
+            Shape(instruction, variant, statement)
+            for variant in instruction.variants
+            if any(statement.label for statement in variant.statements)
+            for statement in variant.statements
+            if statement.opcode and not statement.guard
+        )
+        return self._equivalent(spelled.words, shapes)
+
     def kin(self, words: Words) -> list[Shape]:
         """Every shape whose opcode starts with the same word."""
         return [shape for index in self.indexes for tier in index.tiers(words) for shape in self.shapes(index, tier)]
@@ -85,8 +98,8 @@ class Matcher:
         self, words: Words, written: Sequence[str], found: Sequence[Spelled], types: Mapping[str, str] | None = None
     ) -> list[tuple[Spelled, operands.Fit]]:
         """Keeps the forms that fit the written operands best, and of those the ones spelled most like the words."""
-        may_be_wider = words[0] in self.spellings.wider_registers
-        fits = [operands.fit(spelled, written, types or {}, may_be_wider) for spelled in found]
+        leeway = Leeway.of(words, self.spellings)
+        fits = [operands.fit(spelled, written, types or {}, leeway) for spelled in found]
 
         def rank(spelled: Spelled, fit: operands.Fit) -> tuple[int, ...]:
             given, own = Counter(words), Counter(spelled.words)

@@ -11,6 +11,9 @@ from ptxgen.match.search import Spelled
 from ptxgen.spec.model import Ref
 from ptxgen.spec.operands import Operand
 
+# Not `_`, and not a name such as `%r1`, which compilers give to their scalar registers.
+_NAME = re.compile(r"(?!_$|%[a-z]{1,2}[0-9]+$)%?[A-Za-z_]\w*")
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -20,7 +23,7 @@ class Fit:
     wrong_registers: tuple[tuple[str, Operand], ...] = ()  # each register of another type than its operand needs
 
 
-def fit(spelled: Spelled, written: Sequence[str], types: Mapping[str, str], may_be_wider: bool) -> Fit:
+def fit(spelled: Spelled, written: Sequence[str], types: Mapping[str, str], leeway: constraints.Leeway) -> Fit:
     """`types` has those of the written registers that are known, such as `b32` for a `%0` with the constraint `r`."""
     form = spelled.form
     parts = form.fill(spelled.statement.operands, form.variant.product.lookup(form.row))
@@ -42,18 +45,30 @@ def fit(spelled: Spelled, written: Sequence[str], types: Mapping[str, str], may_
         for name, value in pairs or ():
             if name in operands:
                 given[name] = f"{given[name]}, {value}" if given.get(name, value) != value else value
-                if not _takes(operands[name], value):
+                if operands[name].count and _may_be_vector(value, types):
+                    loose += 1
+                elif not _takes(operands[name], value):
                     misfits.append(f"{name} is {describe(operands[name])}, not {value}")
                 loose += value[0] in "_-!"
                 registers = ptx_text.REGISTER.findall(value.partition("+")[0])
                 typed = {types[register] for register in registers if types.get(register)}
-                if wrong := {type_ for type_ in typed if not constraints.holds(type_, operands[name], may_be_wider)}:
+                if wrong := {type_ for type_ in typed if not constraints.holds(type_, operands[name], leeway)}:
                     wrong_registers += [(text, operands[name]) for text in registers if types.get(text) in wrong]
             elif ptx_text.integer(name) is not None and ptx_text.integer(value) not in (None, ptx_text.integer(name)):
                 misfits.append(f"{value} stands where it has {name}")
             else:
                 loose += name != value
     return Fit(given, tuple(misfits), loose, tuple(wrong_registers))
+
+
+def register_misfits(fit: Fit, types: Mapping[str, str]) -> list[str]:
+    """The registers of another type than their operands need, in words."""
+    kinds = {constraints.CONSTANT: "a constant"}
+    return [
+        f"{register} is {kinds.get(types[register], f'a .{types[register]} register')}, "
+        f"and {operand.name} takes {constraints.needed(operand)}"
+        for register, operand in dict(fit.wrong_registers).items()
+    ]
 
 
 def _pairs(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tuple[str, str]] | None:
@@ -90,6 +105,11 @@ def _register(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[
     digits = "([0-9]+)" if len(immediates) == 1 else "([0-9])"
     found = re.fullmatch(digits.join(map(re.escape, re.split(r"<\w+>", selector))), written[2])
     return [(name, written[1]), *zip(immediates, found.groups(), strict=True)] if found else None
+
+
+def _may_be_vector(text: str, types: Mapping[str, str]) -> bool:
+    """A name that is not known as a scalar may be a register declared with `.v4`, or a whole `%tid`."""
+    return bool(_NAME.fullmatch(text)) and not types.get(text)
 
 
 def _takes(operand: Operand, text: str) -> bool:

@@ -16,7 +16,8 @@ REGISTER = re.compile(r"(?<![\w.$])[%A-Za-z_$][\w$]*")  # or any other name in a
 # Braces of scopes, and labels, which may hold the %= or %0 that makes them unique.
 _LEAD_IN = re.compile(r"(?:[\s{}]|[\w$%=]+\s*:(?!:))*", re.ASCII)
 _STATEMENT = re.compile(
-    r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z][\w:]*(?:\s*\.[\w:%]+)*)(?P<operands>[\s{\[%(].*)?",
+    r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z](?:[\w:]|%(?=[0-9]))*(?:\s*\.[\w:%]+)*)"
+    r"(?P<operands>[\s{\[%(].*)?",
     re.ASCII | re.DOTALL,
 )
 
@@ -37,17 +38,25 @@ class Statement:
 
 def statements(text: str) -> list[Statement]:
     """The instructions in the text, without its declarations, labels and comments."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError.of(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
-    text = re.sub(r"\\[nr]|\r", "\n", _template(text.lstrip("\ufeff"))).replace("\\t", " ").replace("%%", "%")
+    check_length(text)
     found = []
-    for part in re.sub(COMMENT, " ", text, flags=re.DOTALL).split(";"):
+    for part in re.sub(COMMENT, " ", unquoted(text), flags=re.DOTALL).split(";"):
         part = _LEAD_IN.sub("", part, count=1).strip()
         if part and not part.startswith("."):
             found.append(statement(part))
     if not found:
         raise InputError.of("the text holds no PTX instruction")
     return found
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError.of(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+
+
+def unquoted(text: str) -> str:
+    """The PTX of a pasted text, without C++'s quotes and escapes."""
+    return re.sub(r"\\[nr]|\r", "\n", _template(text.lstrip("\ufeff"))).replace("\\t", " ").replace("%%", "%")
 
 
 def _template(text: str) -> str:

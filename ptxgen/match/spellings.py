@@ -32,6 +32,7 @@ class _FileSpec(schema.Closed):
     exclusive: dict[schema.Name, schema.Text] = Field({})
     spellings: list[_RuleSpec] = Field([])
     wider_registers: schema.Words = Field([])
+    narrower_registers: schema.Words = Field([])
     unwrapped: dict[str, schema.Text] = Field({})
 
 
@@ -42,6 +43,7 @@ class Spellings(Equivalence):
         super().__init__([], {}, {})
         self.unwrapped: dict[str, str] = {}  # opcodes that have no wrapper by design, each with what to do instead
         self.wider_registers: set[str] = set()  # opcodes whose registers may be wider than their type
+        self.narrower_registers: set[str] = set()  # those that take a 32-bit register for a 64-bit value
         for folder in dict.fromkeys((bundled.SPECS, *folders)):
             for path in sorted((folder / FOLDER).glob("*.y*ml")):
                 self._add(document.read(path))
@@ -55,6 +57,7 @@ class Spellings(Equivalence):
                 except re.error as error:
                     raise InputError.of(f"not a regular expression: {error}", read.at(section, name)) from None
         self.wider_registers.update(schema.words(spec.wider_registers))
+        self.narrower_registers.update(schema.words(spec.narrower_registers))
         self.unwrapped |= {root: advice for roots, advice in spec.unwrapped.items() for root in roots.split()}
         self.rules += [
             Rule(

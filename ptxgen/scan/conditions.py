@@ -6,11 +6,13 @@ import ast
 import functools
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ptxgen.scan.model import Condition
 
+_ALWAYS_DEFINED = {"__LP64__": 1}
+_OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -25,6 +27,7 @@ def tested(keyword: str, text: str) -> Condition:
     """The condition of an `#if` or one of its kin, in one spelling: `#ifndef A` is `defined(A)` not holding."""
     if keyword.endswith("def"):
         return Condition(f"defined({text})", not keyword.endswith("ndef"))
+    text = re.sub(r"\b(?:and|or|not)\b", lambda word: _OPERATORS[word[0]], text)
     text = re.sub(r"defined (\w+)", r"defined(\1)", text).replace(" ", "")
     negated = re.fullmatch(r"!(\w+|defined\(\w+\))", text)
     return Condition(negated[1], False) if negated else Condition(text, True)
@@ -61,14 +64,27 @@ class Nesting:
 
 
 def is_dead(conditions: Iterable[Condition]) -> bool:
-    """Whether the code is in an `#if 0`."""
-    return any(condition.text == ("0" if condition.holds else "1") for condition in conditions)
+    """Whether the code is in an `#if 0`, or is meant for 32-bit pointers, which CUDA no longer has."""
+    return any(_is_never_met(condition) for condition in conditions)
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_never_met(condition: Condition) -> bool:
+    value = _value(condition.text, _ALWAYS_DEFINED)
+    return value is not None and bool(value) != condition.holds
 
 
 @functools.cache
 def reaches(conditions: tuple[Condition, ...], number: int, suffix: str) -> bool | None:
     """Whether a build for the target, such as 90 and `a`, compiles the code. None if that rests on other macros."""
-    values = [(_value(condition.text, number, suffix), condition.holds) for condition in conditions]
+    known = _ALWAYS_DEFINED | {
+        "__CUDA_ARCH__": number * 10,
+        "__CUDA_ARCH_SPECIFIC__": number * 10 if suffix == "a" else 0,
+        "__CUDA_ARCH_FAMILY_SPECIFIC__": number * 10 if suffix else 0,
+        "__CUDACC__": 1,
+        "__NVCC__": 1,
+    }
+    values = [(_value(condition.text, known), condition.holds) for condition in conditions]
     if any(value is not None and bool(value) != holds for value, holds in values):
         return False
     # Code that needs an unknown macro to be absent, as after an include guard, is compiled by default.
@@ -76,19 +92,11 @@ def reaches(conditions: tuple[Condition, ...], number: int, suffix: str) -> bool
     return None if any(c.holds or not re.fullmatch(r"defined\(\w+\)", c.text) for c in undecided) else True
 
 
-def _value(text: str, number: int, suffix: str) -> int | None:
-    known = {
-        "__CUDA_ARCH__": number * 10,
-        "__CUDA_ARCH_SPECIFIC__": number * 10 if suffix == "a" else 0,
-        "__CUDA_ARCH_FAMILY_SPECIFIC__": number * 10 if suffix else 0,
-        "__CUDACC__": 1,
-        "__NVCC__": 1,
-    }
-
+def _value(text: str, known: Mapping[str, int]) -> int | None:
     def macro(found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        if feature := re.fullmatch(r"__CUDA_ARCH_FEAT_SM(\d+)_ALL", name):
-            return str(int(suffix == "a" and feature[1] == str(number)))
+        if "__CUDA_ARCH__" in known and (feature := re.fullmatch(r"__CUDA_ARCH_FEAT_SM(\d+)_ALL", name)):
+            return str(int(f"{feature[1]}0" == str(known["__CUDA_ARCH_SPECIFIC__"])))
         if name not in known:
             return "unknown"
         return str(min(known[name], 1) if found[1] else known[name])

@@ -170,8 +170,9 @@ class _Reader:
         return statements, stream.position
 
     def _headers(self) -> Iterator[_Directives]:
-        """The files that this one includes, the nearest first."""
-        paths = list(self.directives.included)
+        """The files that this one includes, the nearest first, and the header that is likely to include it."""
+        siblings = (self.source.path.with_suffix(suffix) for suffix in (".h", ".hpp", ".cuh"))
+        paths = self.directives.included + [path for path in siblings if path != self.source.path and path.is_file()]
         for path in paths:
             header = _header(path, path.stat().st_mtime_ns)
             yield header

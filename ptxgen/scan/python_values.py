@@ -96,7 +96,7 @@ class Values:
             case ast.Name() if (definition := self.definition(node)) is not node:
                 return self.of(definition)
             case ast.JoinedStr(values=parts):
-                return "".join(self.of(part, loop) for part in parts)
+                return self._joined(parts, loop)
             case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
                 return self._formatted(inner, loop)
             case ast.List(elts=items) | ast.Tuple(elts=items):
@@ -122,6 +122,19 @@ class Values:
             case ast.Call(func=ast.Attribute(value=text, attr="strip"), args=[]):
                 return str.strip(self.of(text, loop))
         return None
+
+    def _joined(self, parts: Sequence[ast.expr], loop: Mapping[str, Any]) -> str:
+        text = ""
+        for part in parts:
+            try:
+                text += self.of(part, loop)
+            except Unreadable:
+                if not text.rstrip().endswith(("+", "::")):  # an address's offset, or the N of `cta_group::N`
+                    raise
+                text += SOME_NUMBER
+            if len(text) > MAX_LENGTH:
+                break
+        return text
 
     def _formatted(self, node: ast.expr, loop: Mapping[str, Any]) -> str | None:
         try:

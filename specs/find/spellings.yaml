@@ -125,5 +125,8 @@ spellings:
 # These take a register that is wider than their type.
 wider_registers: ld ldu st cvt suld sust
 
+# These take a 32-bit register where their spec has a 64-bit value.
+narrower_registers: st.bulk
+
 unwrapped:
   bra brx call ret: Write the control flow in C++, or keep a loop in one asm statement with a snippet of your own.

@@ -1,5 +1,3 @@
-import dataclasses
-
 import pytest
 
 from ptxgen import Project, Settings
@@ -13,9 +11,11 @@ def _project():
 
 @pytest.fixture
 def lint_paths(_project):
-    def run(*paths, targets=(), select=(), **options):
-        _project.settings = dataclasses.replace(Settings(), targets=tuple(targets), lint_select=tuple(select))
-        return _project.lint(paths, **options)
+    def run(*paths, targets=(), fix=False, **settings):
+        _project.settings = Settings(
+            targets=tuple(targets), **{f"lint_{key}": value for key, value in settings.items()}
+        )
+        return _project.lint(paths, fix=fix)
 
     return run
 

@@ -40,6 +40,6 @@ def check(file: File) -> Iterator[Fault]:
                 if end and end.asm and not end.asm.volatile:
                     message = f"{end.name} {verb} statement, but the compiler may reorder them"
                     advice = "mark the statement volatile, or join the chain into one statement"
-                    yield Fault(ERROR, end.offset, message, advice, end.asm, end.asm.add_volatile)
+                    yield Fault(ERROR, end.offset, message, advice, end.asm, [end.asm.add_volatile])
         if operation.forms[0].carry_flag:
             writer = operation if operation.gives_carry else None

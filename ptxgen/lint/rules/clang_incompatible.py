@@ -22,6 +22,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.scan.model import Condition, Edit
@@ -35,17 +36,21 @@ def check(file: File) -> Iterator[Fault]:
         asm = analysis.asm
         if asm.dialect != "c++" or not asm.has_colon or any(map(_excludes_clang, asm.conditions)):
             continue
-        for sign in _SIGN.finditer(asm.template):
-            if name := sign["bare"]:
-                offset = asm.offset_of(sign.start(), "%")
-                is_certain = not asm.uses_preprocessor and file.source.text.startswith(name, offset)
-                fix = Edit(offset, offset, "%") if is_certain else None
-                yield Fault(WARNING, offset, f"clang refuses {name} with one percent sign", f"write %{name}", asm, fix)
+        if bare := [sign for sign in _SIGN.finditer(asm.template) if sign["bare"]]:
+            names = list(dict.fromkeys(sign[0] for sign in bare))
+            offsets = [asm.offset_of(sign.start(), "%") for sign in bare]
+            edits = [
+                Edit(offset, offset, "%") if file.source.text.startswith(sign[0], offset) else None
+                for sign, offset in zip(bare, offsets, strict=True)
+            ]
+            message = f"clang refuses {listing(names, 'and')} with one percent sign"
+            advice = f"write {listing([f'%{name}' for name in names], 'and')}"
+            yield Fault(WARNING, offsets[0], message, advice, asm, () if asm.uses_preprocessor else edits)
         for previous, binding in zip((None, *asm.bindings), asm.bindings, strict=False):
             if binding.lacks_comma:
                 end = previous.span[1] + 1 if previous and previous.span and not asm.uses_preprocessor else None
                 fix = Edit(end, end, ",") if end else None
-                yield Fault(WARNING, binding.offset, "clang needs a comma before this operand", "add it", asm, fix)
+                yield Fault(WARNING, binding.offset, "clang needs a comma before this operand", "add it", asm, [fix])
             if binding.letter == "C":
                 yield Fault(WARNING, binding.offset, 'clang has no "C" constraint', "write the text out", asm)
 

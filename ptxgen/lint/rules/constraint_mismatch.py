@@ -3,7 +3,8 @@
 ptxas refuses the statement, but only in a build that reaches it, and with a line number in PTX that nobody wrote. The
 rule knows each operand's width, which operands are predicates or constants, that an address in shared memory may have
 32 bits, and that loads, stores and conversions take wider registers. It also reports a letter that PTX does not have,
-an output without ``=`` or ``+``, and a ``+`` in Python, which crashes both compilers. Always an error.
+an output without ``=`` or ``+``, and a ``+`` in Python, which crashes both compilers. It is an error, except
+that ptxas accepts a short generic or shared address, which may work for shared memory and so gets a warning.
 
 Bad:
 
@@ -23,7 +24,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ptxgen.lint.file import File
-from ptxgen.lint.model import ERROR, Fault
+from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.match import constraints
 from ptxgen.scan.analysis import Analysis
 from ptxgen.scan.model import Binding
@@ -44,7 +45,9 @@ def check(file: File) -> Iterator[Fault]:
             given = f'has the constraint "{bound.constraint}"' if bound else f"is .{analysis.register_types[register]}"
             needed = constraints.needed(operand)
             message = f"{analysis.spelling(register)} {given}, but {instruction.statement.opcode} takes {needed} there"
-            yield Fault(ERROR, bound.offset if bound else instruction.offset, message, f"pass {needed}", analysis.asm)
+            is_short = operand.space not in (None, "", "global") and analysis.register_types[register][0] in "bus"
+            offset = bound.offset if bound else instruction.offset
+            yield Fault(WARNING if is_short else ERROR, offset, message, f"pass {needed}", analysis.asm)
 
 
 def _flaw(binding: Binding, analysis: Analysis) -> tuple[str, str] | None:

@@ -1,12 +1,12 @@
 """An output is written while an input is still to be read, and its constraint has no ``&``.
 
-Without ``&`` the compiler may give the output the register of an input. nvcc and clang both do: for ``x = f(x)`` in a
-loop with ``=``, and with ``+`` wherever the input is known to equal the output's initial value, as in ``a += a``. The
-later instruction then reads the new value.
+Without ``&`` the compiler may give the output the register of an input, and the later instruction then reads the new
+value. With ``=``, nvcc and clang both do so for ``x = f(x)`` in a loop. With ``+`` they do wherever the input is known
+to equal the output's initial value, as in ``a += a``.
 
-It is an error with ``=``, and with ``+`` if the same expression is that input. Otherwise ``+`` gets a warning, since
-callers may never pass equal values. Inputs of another width cannot share the register, and do not count. ``--fix``
-adds ``&``.
+It is an error with ``=``, and with ``+`` if the same expression is that input. It is a warning where sharing takes
+unusual callers: for any other ``+``, for an output whose variable is passed as an input too, and between a float and
+an integer register. Inputs of another width cannot share the register, and do not count. ``--fix`` adds ``&``.
 
 Bad:
 
@@ -33,31 +33,59 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ptxgen.asm.flow import Flow
+from ptxgen.errors import listing
 from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
+from ptxgen.scan.analysis import Analysis
 
 
 def check(file: File) -> Iterator[Fault]:
     for analysis in file.statements:
         if len(analysis.instructions) < 2 or not (analysis.inputs and analysis.outputs and (flow := analysis.flow)):
             continue
-        types = analysis.register_types
-        for register, binding in analysis.outputs.items():
-            if "&" in binding.constraint:
-                continue
-            rivals = [name for name in analysis.inputs if types[name][1:] == types[register][1:]]
-            if not (rivals and flow.is_written_early(register, rivals)):
-                continue
-            late = [name for name in rivals if flow.is_written_early(register, [name])]
-            same = [
-                name for name in late if binding.expression and analysis.inputs[name].expression == binding.expression
-            ]
-            severity = WARNING if analysis.has_initial_value(register) and not same else ERROR
-            message = (
-                f"the output {analysis.spelling(register)} is written before the input "
-                f"{analysis.spelling((same or late)[0])} is read, and the two may share a register"
-            )
-            wanted = f"{binding.constraint[:1]}&{binding.constraint[1:]}"
-            fix = fixes.constraint(binding, wanted)
-            yield Fault(severity, binding.offset, message, f'write "{wanted}"', analysis.asm, fix)
+        early = {
+            output: late
+            for output, binding in analysis.outputs.items()
+            if "&" not in binding.constraint and (late := _read_after(output, analysis, flow))
+        }
+        if not early:
+            continue
+        pairs = [(output, input_) for output, late in early.items() for input_ in late]
+        likely = next((pair for pair in pairs if _is_likely_shared(*pair, analysis)), None)
+        output, input_ = likely or pairs[0]
+        wanted = {name: _with_ampersand(analysis.outputs[name].constraint) for name in early}
+        others = [analysis.spelling(name) for name in early if name != output]
+        yield Fault(
+            ERROR if likely else WARNING,
+            analysis.outputs[output].offset,
+            f"the output {analysis.spelling(output)} is written before the input {analysis.spelling(input_)} is read, "
+            "and the two may share a register",
+            f'write "{wanted[output]}"' + (f", and add & for {listing(others, 'and')} too" if others else ""),
+            analysis.asm,
+            [fixes.constraint(analysis.outputs[name], constraint) for name, constraint in wanted.items()],
+        )
+
+
+def _read_after(output: str, analysis: Analysis, flow: Flow) -> list[str]:
+    """The inputs of the output's width that may be read after it is written."""
+    types = analysis.register_types
+    rivals = [name for name in analysis.inputs if types[name][1:] == types[output][1:]]
+    if not flow.is_written_early(output, rivals):
+        return []
+    return [name for name in rivals if flow.is_written_early(output, [name])]
+
+
+def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
+    variable = analysis.outputs[output].expression
+    if variable and analysis.inputs[input_].expression == variable:
+        return True
+    is_passed_in = variable and any(binding.expression == variable for binding in analysis.inputs.values())
+    if analysis.has_initial_value(output) or is_passed_in:
+        return False
+    return analysis.register_types[output] == analysis.register_types[input_]
+
+
+def _with_ampersand(constraint: str) -> str:
+    return f"{constraint[:1]}&{constraint[1:]}"

@@ -1,11 +1,11 @@
-"""An instruction does not exist on a target that the code is built for.
+"""An instruction or a wrapper does not exist on a target that the code is built for.
 
 The rule needs ``--target`` or the ``targets`` setting. It follows ``#if`` on ``__CUDA_ARCH__`` and its kin, and is
 silent under a condition that rests on macros of your own.
 
 It is an error in a kernel or a plain ``__device__`` function, and where an ``#if`` on the architecture lets the
-target in. In an inline function or a template it is a warning, since a build that never calls the helper is fine.
-This example is for ``--target sm_80``.
+target in. In an inline function, in a template and beside an ``if constexpr`` it is a warning, since a build that
+never reaches the code is fine. This example is for ``--target sm_80``.
 
 Bad:
 
@@ -32,35 +32,47 @@ from collections.abc import Iterator
 from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
+from ptxgen.lint.operations import Operation
 from ptxgen.scan import functions
+from ptxgen.spec.gates import Gate
 
-_CHOICE_IN_CXX = re.compile(r"NV_IF_|NV_DISPATCH_|if\s*(?:constexpr\s*)?\([^)]*__CUDA_ARCH__")
+_TESTS_ARCH = re.compile(r"__CUDA_ARCH__\)?[<>=]")
+_CHOICE_IN_CXX = re.compile(r"NV_IF_|NV_DISPATCH_|if\s*(?:constexpr\s*)?\([^)]*(?:ARCH|[Aa]rch|_SM|_PTX|_HAS_)")
 
 
 def check(file: File) -> Iterator[Fault]:
-    for analysis, instruction in file.instructions() if file.build.targets else ():
-        if not (instruction.meaning and instruction.is_exact):
+    for operation in file.operations if file.build.targets else ():
+        if operation.instruction and not operation.instruction.is_exact:
             continue
-        asm, forms = analysis.asm, instruction.meaning.forms
-        table = forms[0].variant.tables.targets
-        # Forms that fit as well may differ in their gates, and ptxas takes the statement if it has any of them.
-        gate = table.meet((table.join(instruction.meaning.gates), *(form.gate for form in forms[1:])))
-        lacking = [
-            target.name for target in file.build.reaching(asm.conditions, True) if target.name not in gate.versions
-        ]
-        if not lacking:
+        gate, table = _gate(operation), operation.forms[0].variant.tables.targets
+        reaching = file.build.reaching(operation.conditions, certainly=True)
+        if not (lacking := [target.name for target in reaching if target.name not in gate.versions]):
             continue
-        function = file.function_at(asm.site)
-        if function and _CHOICE_IN_CXX.search(functions.text(function.node)):
+        function = file.function_at(operation.site)
+        body = functions.text(function.node) if function else ""
+        if _CHOICE_IN_CXX.search(body):
             continue
-        is_let_in = any(
-            re.search(r"__CUDA_ARCH__\)?[<>=]", condition.text) and condition.holds for condition in asm.conditions
-        )
-        name = " of ".join((instruction.statement.opcode, *instruction.statement.operands[-1:][: len(forms) - 1]))
+        is_let_in = any(condition.holds and _TESTS_ARCH.search(condition.text) for condition in operation.conditions)
+        is_compiled = function and function.is_always_compiled
         yield Fault(
-            ERROR if is_let_in or (function and function.is_always_compiled) else WARNING,
-            instruction.offset,
-            f"{name} does not exist on {listing(lacking)}",
+            ERROR if (is_let_in or is_compiled) and "if constexpr" not in body else WARNING,
+            operation.offset,
+            f"{_name(operation)} does not exist on {listing(lacking)}",
             f"it needs {table.describe(gate)}; keep other targets from reaching it",
-            asm,
+            operation.asm,
         )
+
+
+def _gate(operation: Operation) -> Gate:
+    """Where any of the forms exists that the operation may be, and every special register that it reads."""
+    table = operation.forms[0].variant.tables.targets
+    if operation.instruction and (meaning := operation.instruction.meaning):
+        return table.meet((table.join(meaning.gates), *(reader.gate for reader in meaning.forms[1:])))
+    return table.join({form.gate for form in operation.forms})
+
+
+def _name(operation: Operation) -> str:
+    instruction = operation.instruction
+    if instruction and instruction.meaning and instruction.meaning.forms[1:]:
+        return f"{operation.name} of {instruction.statement.operands[-1]}"
+    return operation.name

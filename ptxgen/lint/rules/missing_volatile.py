@@ -5,7 +5,9 @@ statement if nothing uses the outputs, merges two that look the same, and lifts 
 CuTe DSL without ``has_side_effects=True``, even with a memory clobber, and in Triton with ``is_pure=True``.
 
 It is an error for a statement that stores, synchronises, polls or reads a clock. It is a warning for a plain load and
-for a warp-wide instruction, where the author may know that merging does no harm. ``--fix`` adds the mark.
+for a warp-wide instruction, where the author may know that merging does no harm. It is a warning too for a C++
+statement with a memory clobber, which nvcc and clang keep in its place although neither promises to. ``--fix`` adds
+the mark.
 
 Bad:
 
@@ -13,7 +15,7 @@ Bad:
 
    __device__ unsigned take_ticket(unsigned* counter) {
      unsigned ticket;
-     asm("atom.global.add.u32 %0, [%1], 1;" : "=r"(ticket) : "l"(counter) : "memory");
+     asm("atom.global.add.u32 %0, [%1], 1;" : "=r"(ticket) : "l"(counter));
      return ticket;
    }
 
@@ -53,7 +55,9 @@ def check(file: File) -> Iterator[Fault]:
             severity, risk, instruction = min(found, key=lambda entry: entry[0] != ERROR)
             mark = _MARKS[asm.dialect]
             message = f"{instruction.statement.opcode} {risk}, since the statement lacks {mark}"
-            yield Fault(severity, instruction.offset, message, f"write {mark}", asm, asm.add_volatile)
+            if asm.dialect == "c++" and "memory" in asm.clobbers:
+                severity = WARNING
+            yield Fault(severity, instruction.offset, message, f"write {mark}", asm, [asm.add_volatile])
 
 
 def _verdict(meaning: Meaning, has_outputs: bool) -> tuple[str, str] | None:

@@ -26,6 +26,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 
@@ -38,14 +39,15 @@ def check(file: File) -> Iterator[Fault]:
         used.setdefault(analysis.asm.start, set()).update(offsets)
     for analysis in file.statements:
         asm = analysis.asm
-        for register, binding in analysis.bindings.items():
-            if int(register[1:]) in analysis.template.references or register in analysis.ties:
-                continue
-            if register in analysis.blank_outputs:
-                if asm.dialect == "triton" and len(analysis.outputs) == 1 and asm.volatile:
-                    continue
-                message = f"nothing writes the output {analysis.spelling(register)}"
-                yield Fault(ERROR, binding.offset, message, "use it in the text, or remove it", asm)
-            elif not binding.is_output and binding.offset not in used[asm.start]:
-                message = f"nothing reads the input {analysis.spelling(register)}"
-                yield Fault(WARNING, binding.offset, message, "use it in the text, or remove it", asm)
+        unused = {
+            register: binding
+            for register, binding in analysis.bindings.items()
+            if int(register[1:]) not in analysis.template.references and register not in analysis.ties
+        }
+        is_dummy = asm.dialect == "triton" and len(analysis.outputs) == 1 and asm.volatile
+        outputs = [] if is_dummy else [register for register in unused if register in analysis.blank_outputs]
+        inputs = [name for name, given in unused.items() if not given.is_output and given.offset not in used[asm.start]]
+        for severity, words, names in ((ERROR, "writes the output", outputs), (WARNING, "reads the input", inputs)):
+            if names:
+                message = f"nothing {words}{'s' if names[1:] else ''} {listing(map(analysis.spelling, names), 'and')}"
+                yield Fault(severity, unused[names[0]].offset, message, "use it in the text, or remove it", asm)

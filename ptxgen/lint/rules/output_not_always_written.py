@@ -54,7 +54,7 @@ def check(file: File) -> Iterator[Fault]:
             outcome = f"the value that {binding.expression} had is lost" if is_lost else "it holds garbage"
             advice, fix = fixes.initialised(analysis, register)
             message = f"the output {analysis.spelling(register)} is not always written, and then {outcome}"
-            yield Fault(ERROR if is_lost else WARNING, binding.offset, message, advice, analysis.asm, fix)
+            yield Fault(ERROR if is_lost else WARNING, binding.offset, message, advice, analysis.asm, [fix])
 
 
 def _has_value(file: File, binding: Binding, site: int) -> bool:

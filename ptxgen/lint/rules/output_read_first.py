@@ -40,4 +40,4 @@ def check(file: File) -> Iterator[Fault]:
             message = (
                 f"{instruction.statement.opcode} reads the output {analysis.spelling(register)} before it is written"
             )
-            yield Fault(WARNING if accumulates else ERROR, binding.offset, message, advice, analysis.asm, fix)
+            yield Fault(WARNING if accumulates else ERROR, binding.offset, message, advice, analysis.asm, [fix])
