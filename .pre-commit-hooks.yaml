@@ -13,3 +13,11 @@
   language: python
   pass_filenames: false
   files: \.(ya?ml|toml|j2|cuh|rst|inc|json)$
+
+- id: ptxgen-lint
+  name: ptxgen lint
+  description: Checks the inline PTX and the wrapper calls of C++ and Python files.
+  entry: ptxgen lint
+  language: python
+  require_serial: true
+  files: \.(cu|cuh|h|hh|hpp|hxx|c|cc|cpp|cxx|inl|hip|py)$

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxgen import InputError, Project, Settings
-from ptxgen.diff import facts
 from ptxgen.match import ptx_text
 from ptxgen.match.spellings import Spellings
 from ptxgen.spec.model import Form
@@ -235,7 +234,7 @@ def test_every_instruction_is_found_again_from_what_it_emits(project, pytestconf
             matches = answer(project, written).matches
             assert form.opcode in [match.opcode for match in matches], form.id
             header = (toolchains.INCLUDE / matches[0].header).read_text()
-            assert f" {matches[0].function}(" in header, form.id
+            assert re.search(rf"[ (]{matches[0].function}\b", header.partition("namespace")[2]), form.id
 
 
 def test_forms_that_differ_only_in_order_stay_apart(project):
@@ -243,8 +242,8 @@ def test_forms_that_differ_only_in_order_stay_apart(project):
     spellings = Spellings()
     for instruction in project.catalog.instructions():
         orders = {}
-        for each in instruction.variants:
-            for form in facts.without_calls(each):
+        for variant in instruction.variants:
+            for form in (Form(variant, row) for row in variant.rows):
                 orders.setdefault(tuple(sorted(words := tuple(form.opcode.split(".")))), set()).add(words)
         for alike in (each for each in orders.values() if len(each) > 1):
             assert len(set(map(spellings.key, alike))) == len(alike), alike

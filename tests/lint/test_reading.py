@@ -1,0 +1,100 @@
+"""What lint reads: macros, branches, Python strings; and what it leaves alone or counts as unread."""
+
+import pytest
+
+from tests.toolchains import INCLUDE
+
+# Each has a barrier without a clobber, on the line with the comment `here`.
+WAYS_TO_WRITE = {
+    "raw string": 'asm volatile(R"(\nbar.sync 0; // here\n)");',
+    "other keywords": '__asm__ __volatile__("bar." "sync 0;"); // here',
+    "stringified": '#define MEET(how) asm volatile("bar." #how " 0;") // here\nMEET(sync);',
+    "pasted": '#define OP_1 "bar.sync"\n#define OP(n) OP_##n\nasm volatile(OP(1) " 0;"); // here',
+    "unused macro": '#define MEET() \\\n  asm volatile("bar.sync 0;") // here\n',
+    "alias": '#define ASM asm volatile\nASM("bar.sync 0;"); // here',
+    "branch inside": 'asm volatile(\n#if OLD\n"bar.sync 0;" // here\n#else\n"trap;"\n#endif\n);',
+    "macro from a header": '#include "words.h"\nasm volatile(MEET " 0;"); // here',
+    "after wide characters": '/* größer ✓ */ asm volatile("bar.sync 0;"); // here',
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_WRITE)
+def test_a_statement_is_read_however_it_is_written(lint, tmp_path, way):
+    (tmp_path / "words.h").write_text('#define MEET "bar.sync"\n')
+    report = lint(WAYS_TO_WRITE[way])
+    (finding,) = report.findings
+    assert (finding.rule, report.statements, report.unread) == ("missing-memory-clobber", 1, 0)
+    if way != "pasted":  # whose text stands in the macro
+        assert "here" in finding.source_line
+
+
+@pytest.mark.parametrize("suffix", [".cu", ".cuh", ".h", ".hpp", ".cpp", ".inl", ".hip"])
+def test_a_folder_is_searched_for_each_kind_of_file(lint_paths, tmp_path, suffix):
+    for name in (f"a{suffix}", "a.txt"):
+        (tmp_path / name).write_text('asm volatile("bar.sync 0;");')
+    assert [finding.path for finding in lint_paths(tmp_path).findings] == [f"{tmp_path}/a{suffix}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'asm volatile("rdtsc" : "=a"(low), "=d"(high));',
+        'asm("add %0, %1, %2" : "=r"(a) : "r"(b), "r"(c));',
+        'asm volatile("mov %1, %%eax; add %%eax, %0;" : "+r"(a) : "r"(b) : "eax");',
+        'asm volatile("vadd.f32 q0, q0, q1;");',
+        'asm volatile("s_waitcnt vmcnt(0)" ::: "memory");',
+        'asm("v_add_f32 %0, %1, %2;" : "=v"(a) : "v"(b), "v"(c));',
+        'asm volatile("fence.i");',
+        'asm volatile("" : "+r"(a) :: "memory");',
+        'int f() asm("other_name");',
+        '// asm volatile("bar.sync 0;");\nconst char* s = "asm(\\"bar.sync 0;\\")";',
+        '#if 0\nasm volatile("bar.sync 0;");\n#endif',
+    ],
+)
+def test_other_assembly_is_left_alone(lint, text):
+    report = lint(text)
+    assert (report.statements, report.findings) == (0, [])
+
+
+def test_a_branch_for_32_bit_pointers_is_not_taken(lint):
+    text = '#if defined(_WIN64) || defined(__LP64__)\n#define P "l"\n#else\n#define P "r"\n#endif\n'
+    assert lint(text + 'asm("ld.global.nc.u32 %0, [%1];" : "=r"(a) : P(p));').findings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.cu", 'asm volatile("fence." SCOPE ";");'),
+        ("a.cu", 'asm volatile("bar.sync 0;"'),
+        ("a.cu", "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40)) + '#define M0 ""\nasm(M40);'),
+        ("a.py", 'llvm.inline_asm(None, [], make_text(), "")'),
+        ("a.py", 'llvm.inline_asm(None, [], "trap;" * 10**12, "")'),
+    ],
+)
+def test_what_cannot_be_read_is_counted_and_listed(lint, name, text):
+    report = lint(text, name)
+    assert report.unread == 1
+    assert [finding.rule for finding in report.findings] == ["unreadable"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SCOPE = "gpu"\nllvm.inline_asm(None, [], f"fence.sc.{SCOPE};", "", has_side_effects=True)',
+        'llvm.inline_asm(None, [], "fence." + ".".join(["sc", "gpu"]) + ";", "", has_side_effects=True)',
+        'def f(n): llvm.inline_asm(None, [p], f"st.release.gpu.u32 [$0 + {n}], 1;", "l", has_side_effects=True)',
+    ],
+)
+def test_python_strings_are_worked_out(lint, text):
+    assert [finding.rule for finding in lint(text, "a.py").findings] == ["missing-memory-clobber"]
+
+
+def test_python_is_never_executed(lint, tmp_path):
+    mark = tmp_path / "ran"
+    assert lint(f'llvm.inline_asm(None, [], open({str(mark)!r}, "w").name, "")', "a.py").unread == 1
+    assert not mark.exists()
+
+
+def test_rendered_headers_are_skipped(lint_paths):
+    report = lint_paths(INCLUDE / "ptxgen" / "ld.cuh")
+    assert (report.rendered, report.files, report.findings) == (1, 0, [])
