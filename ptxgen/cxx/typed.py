@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.errors import InputError, listing
-from ptxgen.spec.meanings import Descriptor, Label
+from ptxgen.spec.meanings import Descriptor, Field, Label
+from ptxgen.spec.model import Ref
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 from ptxgen.spec.tables import Tables, Type
@@ -29,18 +30,30 @@ def parameter_type(operand: Operand, leaves: Sequence[Leaf]) -> str:
     meaning = leaves[0].variant.tables.meanings[operand.meaning]
     fields = [field for field in meaning.fields.values() if field.modifier] if isinstance(meaning, Descriptor) else []
     tags = {slot.family.name: slot for slot in leaves[0].arguments if isinstance(slot, Slot) and slot.family}
-    arguments = []
-    for field in fields:
-        present = {field.name in leaf.form.opcode.split(".") for leaf in leaves}
-        if field.family in tags:
-            arguments.append(names.camel(tags[field.family].name))
-        elif not field.family and len(present) == 1:
-            arguments.append("true" if present.pop() else "false")
-        else:
-            needed = f"take a {field.family} tag" if field.family else f"have .{field.name} in all its forms or in none"
-            message = f"{operand.name} is a {meaning.name}, so {leaves[0].function} must {needed}"
-            raise InputError.of(message, leaves[0].call.where)
+    arguments = [
+        names.camel(tags[field.family].name) if field.family in tags else _fixed_modifier(field, operand, leaves)
+        for field in fields
+    ]
     return f"detail::{meaning.name}_operand" + (f"<{', '.join(arguments)}>" if arguments else "")
+
+
+def _fixed_modifier(field: Field, operand: Operand, leaves: Sequence[Leaf]) -> str:
+    """The C++ constant for a modifier that is no argument, but is spelled in every statement that has the operand."""
+    lines = (line for leaf in leaves for line in leaf.form.lines())
+    users = (
+        line for line in lines if any(isinstance(p, Ref) and p.operand.name == operand.name for p in line.operands)
+    )
+    opcodes = ["".join(part for part in line.opcode if isinstance(part, str)).split(".") for line in users]
+    if field.family:
+        family = leaves[0].variant.tables.families[field.family]
+        spelled = (family.by_spelling.get(word) for words in opcodes for word in words)
+        constants = {f"{family.enum}::{tag.enumerator}" for tag in spelled if tag}
+    else:
+        constants = {"true" if field.name in words else "false" for words in opcodes}
+    if len(constants) != 1:
+        message = f"{operand.name} is a {operand.meaning}, so all its uses must agree on {field.name}"
+        raise InputError.of(f"{message} in {leaves[0].function}", leaves[0].call.where)
+    return constants.pop()
 
 
 def argument(operand: Operand, text: str, tables: Tables, namespace: str) -> str:

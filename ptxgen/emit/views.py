@@ -36,7 +36,6 @@ _NOTATION = {
     r"class \w+Type\b": "A type whose name ends in `Type` is the argument's; the operands' table says which fit.",
     r"\b(?!n32_t)\w+_t<": "A parameter without a name takes one of the tags in the table of operands.",
     r"\bn32_t<": "`n32_t<N>` is a compile-time integer: pass `n32_t<8>{}`, or give `8` as a template argument.",
-    r"\w_operand\b": "A parameter of the type `X_operand` takes an `X`, or plain bits.",
     r"\bHints\.\.\.": "`Hints` are any of the hints in the table of operands, in any order.",
     r"class Result\b": "`Result` may be any type of the same size as its default.",
 }
@@ -94,7 +93,11 @@ class View:
     def notation(self) -> list[str]:
         """Sentences that explain the names which these signatures use."""
         shown = "\n".join(line for part in self.parts for line in (*part.signatures, *part.more))
-        return [sentence for pattern, sentence in _NOTATION.items() if re.search(pattern, shown)]
+        sentences = [sentence for pattern, sentence in _NOTATION.items() if re.search(pattern, shown)]
+        meanings = (name for part in self.parts[:1] for name in part.variant.tables.meanings)
+        if typed := [f"`{name}`" for name in meanings if re.search(rf"\b{name} \w", shown)]:
+            sentences.append(f"A plain value may stand for {listing(typed)}.")
+        return sentences
 
     @cached_property
     def operands(self) -> list[tuple[str, str, str]]:
@@ -181,11 +184,18 @@ def _prototype(wrapper: Wrapper) -> list[str]:
     found = wrapper.signature
     named = [parameter for parameter in found.template if re.match(r"[\w:.]+ \w+( =|$)", parameter)]
     named = [parameter.replace("detail::", "") for parameter in named]
-    result, *declarations = (re.sub(r"detail::|/\*|\*/", "", code) for code in (found.result, *found.declarations))
+    result, *declarations = map(_for_readers, (found.result, *found.declarations))
     return [
         *(_call("template <", named, ">") if named else ()),
         *_call(f"{result} {wrapper.name}(", declarations, ");"),
     ]
+
+
+def _for_readers(code: str) -> str:
+    """With the types that a caller passes, in place of the classes that receive them."""
+    code = re.sub(r"detail::(\w+)_operand(<[^>]*>)?", r"\1", code)
+    code = re.sub(r"detail::value_for<(.*)>", r"\1", code)
+    return re.sub(r"detail::|/\*|\*/", "", code)
 
 
 def _call(head: str, items: Sequence[str], tail: str) -> Iterator[str]:
@@ -228,7 +238,7 @@ def _describe(found: Sequence[Operand]) -> str:
 
 def _type(type_: Type) -> str:
     if type_.meaning:
-        return f"`{type_.meaning}` (`{type_.name}`)"
+        return f"`{type_.meaning}` or `{type_.name}`"
     return f"`{type_.name}`"
 
 

@@ -23,7 +23,7 @@ operands:
   size: imm 4|8|16 -- How many bytes are written.
   valid: copy_bytes -- How many bytes are read, at most `size`.
   ignore: zero_if -- `zero_if(condition)` or `copy_if(condition)`.
-  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 requires:
   always: sm_80 ptx 7.0
   prefetch_size: ptx 7.4
@@ -60,6 +60,16 @@ pitfalls:
     `copy_if` or `zero_if`.
   - Two pending copies to the same bytes have no order.
 example: |
-  __device__ void fetch(float4* shared, const float4* global, bool inside) {
-    ptxgen::cp_async_cg(shared, global, ptxgen::n32_t<16>{}, ptxgen::copy_if(inside), ptxgen::L2_128B);
+  #include <ptxgen/cp_async_wait_all.cuh>
+
+  // Reverses each tile of 128 rows. The last tile may reach past `count`, and is then filled up with zeros.
+  // Launch with blocks of 128 threads.
+  __global__ void reverse_tiles(const float4* rows, unsigned count, float4* out) {
+    __shared__ float4 tile[128];
+    const unsigned row = blockIdx.x * 128 + threadIdx.x;
+    const bool in_bounds = row < count;
+    ptxgen::cp_async_cg(tile + threadIdx.x, rows + (in_bounds ? row : 0), ptxgen::n32_t<16>{}, ptxgen::copy_if(in_bounds));
+    ptxgen::cp_async_wait_all();  // this thread's copy
+    __syncthreads();              // and the others'
+    out[row] = tile[127 - threadIdx.x];
   }

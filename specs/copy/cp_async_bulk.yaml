@@ -30,7 +30,7 @@ operands:
   skip_last: u32 -- The same at the end.
   barrier: <to> b64* -- The barrier that is told of the bytes, in the destination's block.
   blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
-  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
   byte_mask: u16 if cp_mask -- One bit for each byte of every 16 that is copied.
 rules:
   multicast: to=shared::cluster

@@ -47,7 +47,7 @@ operands:
     `cta_group_2` in either block of that block's pair.
   offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
   blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
-  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 rules:
   mode=tile::gather4|tile::scatter4: dim=2d
   mode!=tile|tile::gather4|tile::scatter4: dim>=3

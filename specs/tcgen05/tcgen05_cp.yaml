@@ -27,6 +27,12 @@ variants:
 pitfalls:
   - It reads through the async proxy. After ordinary stores to the source, call `fence_proxy_async` first.
 example: |
-  __device__ void stage_scales(unsigned taddr, unsigned long long descriptor) {
-    ptxgen::tcgen05_cp_32x128b_warpx4(ptxgen::cta_group_1, taddr, descriptor);
+  #include <ptxgen/tcgen05_matrix_descriptor.cuh>
+  #include <ptxgen/tmem_address.cuh>
+
+  // Moves the first 32 bytes of each of a swizzled tile's 128 rows to tensor memory. One thread calls it.
+  __device__ void stage(ptxgen::tmem_address to, const char* tile) {
+    using namespace ptxgen;
+    const auto from = tcgen05_matrix_descriptor::k_major<tcgen05_swizzle::bytes128>(to_shared(tile));
+    tcgen05_cp_128x256b(cta_group_1, to, from);
   }

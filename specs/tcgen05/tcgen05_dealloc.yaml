@@ -19,6 +19,8 @@ pitfalls:
   - The end of a kernel does not release tensor memory. Every allocation needs this call first.
   - With `cta_group_2`, synchronize the two blocks first, so that neither still uses the columns.
 example: |
-  __device__ void release(unsigned taddr) {
+  #include <ptxgen/tmem_address.cuh>
+
+  __device__ void release(ptxgen::tmem_address taddr) {
     if (threadIdx.x < 32) ptxgen::tcgen05_dealloc(ptxgen::cta_group_1, taddr, 128);
   }

@@ -86,8 +86,19 @@ exceptions:
     reason: These releases read a missing vector size as `.block32` and ask for PTX 8.8, which their compilers emit.
 pitfalls:
   - Every thread that calls it starts a multiply of its own. Elect one.
-  - For the 4-bit kinds, sm_107a has another sparsity pattern than earlier GPUs, and bit 12 of `idesc` must say which.
+  - For the 4-bit kinds, sm_107a has another sparsity pattern than earlier GPUs, and the `sparsity_version` of
+    `idesc` must say which.
 example: |
-  __device__ void step(unsigned d, unsigned long long a, unsigned long long b, unsigned metadata, unsigned idesc) {
-    ptxgen::tcgen05_mma_sp(ptxgen::kind_f16, ptxgen::cta_group_1, d, a, b, metadata, idesc, true);
+  #include <ptxgen/tcgen05_instruction_descriptor.cuh>
+  #include <ptxgen/tcgen05_matrix_descriptor.cuh>
+  #include <ptxgen/tmem_address.cuh>
+
+  using namespace ptxgen;
+
+  // D += A * B, where `a` has the kept half of 128 x 32 f16 values, and `metadata` their positions.
+  __device__ void step(tmem_address d, tcgen05_matrix_descriptor a, tcgen05_matrix_descriptor b, tmem_address metadata) {
+    using D = tcgen05_instruction_descriptor;
+    constexpr auto shape =
+      D::make<D::sp{true}, D::m{128}, D::n{64}, D::d::f32, D::a::f16, D::b::f16>(kind_f16, cta_group_1);
+    tcgen05_mma_sp(kind_f16, cta_group_1, d, a, b, metadata, shape, true);
   }

@@ -43,9 +43,17 @@ pitfalls:
   - The CTA group comes before the kind here, and after it in `tcgen05_mma`.
   - Without a collector it discards buffer 0, so it ends an earlier `collector_b0_fill`.
 example: |
-  __device__ void twice(unsigned d0, unsigned d1, unsigned long long a0, unsigned long long a1, unsigned long long b,
-                        unsigned idesc) {
-    using namespace ptxgen;
-    tcgen05_mma_ws(cta_group_1, kind_f16, d0, a0, b, idesc, true, collector_b0_fill);
-    tcgen05_mma_ws(cta_group_1, kind_f16, d1, a1, b, idesc, true, collector_b0_lastuse);
+  #include <ptxgen/tcgen05_instruction_descriptor.cuh>
+  #include <ptxgen/tcgen05_matrix_descriptor.cuh>
+  #include <ptxgen/tmem_address.cuh>
+
+  using namespace ptxgen;
+
+  // Multiplies two tiles of A by one B, which is read from shared memory only once.
+  __device__ void twice(tmem_address d, const tcgen05_matrix_descriptor (&a)[2], tcgen05_matrix_descriptor b) {
+    using D = tcgen05_instruction_descriptor;
+    constexpr auto shape =
+      D::make<D::ws{true}, D::m{128}, D::n{64}, D::d::f32, D::a::f16, D::b::f16>(kind_f16, cta_group_1);
+    tcgen05_mma_ws(cta_group_1, kind_f16, d, a[0], b, shape, true, collector_b0_fill);
+    tcgen05_mma_ws(cta_group_1, kind_f16, d.plus_columns(64), a[1], b, shape, true, collector_b0_lastuse);
   }

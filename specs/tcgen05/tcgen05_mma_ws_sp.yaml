@@ -38,6 +38,15 @@ variants:
 pitfalls:
   - The CTA group comes before the kind here, and after it in `tcgen05_mma_sp`.
 example: |
-  __device__ void step(unsigned d, unsigned long long a, unsigned long long b, unsigned metadata, unsigned idesc) {
-    ptxgen::tcgen05_mma_ws_sp(ptxgen::cta_group_1, ptxgen::kind_f16, d, a, b, metadata, idesc, true);
+  #include <ptxgen/tcgen05_instruction_descriptor.cuh>
+  #include <ptxgen/tcgen05_matrix_descriptor.cuh>
+  #include <ptxgen/tmem_address.cuh>
+
+  using namespace ptxgen;
+
+  __device__ void step(tmem_address d, tcgen05_matrix_descriptor a, tcgen05_matrix_descriptor b, tmem_address metadata) {
+    using D = tcgen05_instruction_descriptor;
+    constexpr auto shape =
+      D::make<D::ws{true}, D::sp{true}, D::m{64}, D::n{128}, D::d::f32, D::a::f16, D::b::f16>(kind_f16, cta_group_1);
+    tcgen05_mma_ws_sp(cta_group_1, kind_f16, d, a, b, metadata, shape, true);
   }

@@ -17,6 +17,8 @@ variants:
 pitfalls:
   - Unlike most of `tcgen05`, it does not exist on family targets such as sm_100f.
 example: |
-  __device__ void slide(unsigned taddr) {
+  #include <ptxgen/tmem_address.cuh>
+
+  __device__ void slide(ptxgen::tmem_address taddr) {
     ptxgen::tcgen05_shift_down(ptxgen::cta_group_1, taddr);
   }

@@ -28,7 +28,10 @@ pitfalls:
     between the two `tcgen05.fence` calls.
   - Warp `w` of a warpgroup reaches only lanes `32 * w` to `32 * w + 31`, and `taddr` must name those.
 example: |
-  __device__ void clear(unsigned taddr) {
+  #include <ptxgen/tmem_address.cuh>
+
+  // Each warp clears eight columns of its own 32 lanes.
+  __device__ void clear(ptxgen::tmem_address base) {
     const float zeros[8] = {};
-    ptxgen::tcgen05_st_32x32b(taddr, zeros);
+    ptxgen::tcgen05_st_32x32b(base.plus_lanes(threadIdx.x / 32 % 4 * 32), zeros);
   }

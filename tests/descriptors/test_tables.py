@@ -111,3 +111,29 @@ def test_prose_stays_text(tmp_path):
     __global__ void kernel(int* p) { *p = ptxgen::read_lane(*p, 1, ptxgen::segment(31), 1ull); }"""
     done = toolchains.compiler("nvrtc").compile(source, "sm_80", [f"-I{tmp_path / 'out' / 'include'}"])
     assert done.ptx and '{{ 7*7 }} "quoted"' in done.log, done.log
+
+
+def test_a_snippet_takes_the_modifiers_of_a_descriptor_from_the_statement_that_uses_it(tmp_path):
+    body = """
+    effect: memory
+    requires: tcgen05
+    operands: {d: tmem_address, tile: tcgen05_matrix_descriptor, shape: tcgen05_instruction_descriptor, one: local pred}
+    variants:
+      - syntax: |
+          elect.sync _|one, 0xffffffff;
+          @one tcgen05.mma.ws.cta_group::1.kind::tf32 [d], tile, tile, shape, one;
+        call: square(d, tile, shape)
+    """
+    specs.project(tmp_path, square=specs.spec("square", body)).render()
+    source = """#include <ptxgen/ptx.cuh>
+    using namespace ptxgen;
+    using D = tcgen05_instruction_descriptor;
+    __global__ void kernel() {
+      square(0, 0, D::make<D::ws{WS}, D::m{64}, D::n{64}, D::d::f32, D::a::tf32, D::b::tf32>(kind_tf32, cta_group_1));
+    }"""
+    right, wrong = (
+        toolchains.compiler("nvrtc").compile(source, "sm_100a", [f"-I{tmp_path / 'out' / 'include'}", f"-DWS={ws}"])
+        for ws in ("true", "false")
+    )
+    assert "tcgen05.mma.ws" in right.ptx, right.log
+    assert not wrong.ptx and "made for this call's kind" in wrong.log

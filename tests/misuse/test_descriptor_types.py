@@ -44,6 +44,7 @@ def test_the_right_types_and_plain_bits_pass(compiler):
 
 
 MIXED_UP = {
+    "shared for tensor memory": ("tcgen05_cp_128x256b(cta_group_1, shared_address<int>{0}, tile);", "a tmem_address"),
     "address for a matrix": (
         "tcgen05_mma(kind_f16, cta_group_1, d, d, tile, shape, true);",
         "a tcgen05_matrix_descriptor",

@@ -83,3 +83,12 @@ def test_a_cache_policy_is_not_a_multicast_mask(header, operands):
     plain, named = copy_with("0b11"), copy_with("multicast_mask(3ull)")
     plain.assert_clean()
     assert plain.code == named.code
+
+
+def test_a_count_of_bytes_is_not_a_cache_policy():
+    def hinted(last):
+        statement = f"cp_async_cg_L2_cache_hint(to, from, n32_t<16>{{}}, {last});"
+        return compile_statement("cp_async", "char* to, char* from, int n, uint64_t policy", statement, "sm_80")
+
+    hinted("n").assert_warned("This takes a 64-bit cache policy")
+    hinted("n, policy").assert_clean()

@@ -368,36 +368,35 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 .. code-block:: cpp
 
    template <class AddrPtr, dot_op Op>
-   pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+   pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, value_for<pointee<AddrPtr>> value);
+       AddrPtr addr, pointee<AddrPtr> value);
 
 .. raw:: html
 
@@ -432,36 +431,35 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
    template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, value_for<pointee<AddrPtr>> value, uint64_t policy);
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, value_for<pointee<AddrPtr>> value, uint64_t policy);
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
-       AddrPtr addr, value_for<pointee<AddrPtr>> value, uint64_t policy);
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, op_t<Op>, AddrPtr addr, value_for<pointee<AddrPtr>> value,
-       uint64_t policy);
+       space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_op Op>
    float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);

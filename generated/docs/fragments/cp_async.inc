@@ -12,16 +12,16 @@
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
    template <int SizeImm, class DstPtr, class... Hints>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       copy_bytes_operand valid, Hints...);
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, copy_bytes valid,
+       Hints...);
 
    template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       uint64_t policy, Hints...);
+       cache_policy policy, Hints...);
 
    template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       copy_bytes_operand valid, uint64_t policy, Hints...);
+       copy_bytes valid, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
@@ -29,15 +29,15 @@
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, copy_bytes_operand valid, Hints...);
+       n32_t<SizeImm> size, copy_bytes valid, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, copy_bytes_operand valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, copy_bytes valid, cache_policy policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -57,30 +57,30 @@
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, copy_bytes_operand valid, Hints...);
+       n32_t<SizeImm> size, copy_bytes valid, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, copy_bytes_operand valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, copy_bytes valid, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       copy_bytes_operand valid, Hints...);
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, copy_bytes valid,
+       Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       uint64_t policy, Hints...);
+       cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       copy_bytes_operand valid, uint64_t policy, Hints...);
+       copy_bytes valid, cache_policy policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -95,20 +95,20 @@
 .. code-block:: cpp
 
    template <int SizeImm, class DstPtr, class... Hints>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       zero_if_operand ignore, Hints...);
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, zero_if ignore,
+       Hints...);
 
    template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       zero_if_operand ignore, uint64_t policy, Hints...);
+       zero_if ignore, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, zero_if_operand ignore, Hints...);
+       n32_t<SizeImm> size, zero_if ignore, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, zero_if_operand ignore, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, zero_if ignore, cache_policy policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.5.
 
@@ -122,19 +122,19 @@
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, zero_if_operand ignore, Hints...);
+       n32_t<SizeImm> size, zero_if ignore, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, zero_if_operand ignore, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, zero_if ignore, cache_policy policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       zero_if_operand ignore, Hints...);
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, zero_if ignore,
+       Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       zero_if_operand ignore, uint64_t policy, Hints...);
+       zero_if ignore, cache_policy policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.5.
 
@@ -162,13 +162,13 @@
      - immediate: 4, 8 or 16
      - How many bytes are written.
    * - ``valid``
-     - ``copy_bytes`` (``i32``)
+     - ``copy_bytes`` or ``i32``
      - How many bytes are read, at most ``size``.
    * - ``ignore``
-     - ``zero_if`` (``pred``)
+     - ``zero_if`` or ``pred``
      - ``zero_if(condition)`` or ``copy_if(condition)``.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``prefetch_size``
      - hint

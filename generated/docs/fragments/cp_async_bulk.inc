@@ -32,13 +32,13 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks);
+       uint32_t size, BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
        dot_space To, dot_space From>
@@ -60,57 +60,58 @@
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks);
+       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, multicast_mask_operand blocks);
+       BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
+       const void* src, uint32_t size, BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks,
-       uint64_t policy);
+       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
-       dot_space From>
-   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
-       dot_space From, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+       multicast_mask blocks, cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst,
@@ -136,25 +137,25 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-       uint32_t blocks, uint64_t policy);
+       uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       uint32_t size, BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
 .. raw:: html
 
@@ -190,13 +191,13 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
-       uint32_t skip_last, BarrierPtr barrier, uint64_t policy);
+       uint32_t skip_last, BarrierPtr barrier, cache_policy policy);
 
 **Needs** sm_90 or later with PTX 9.2.
 
@@ -248,11 +249,11 @@ Begins to copy a run of bytes from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src,
-       uint32_t size, uint64_t policy);
+       uint32_t size, cache_policy policy);
 
    template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       void* dst, SrcPtr src, uint32_t size, uint64_t policy);
+       void* dst, SrcPtr src, uint32_t size, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
@@ -264,11 +265,11 @@ Begins to copy a run of bytes from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst,
-       SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
+       SrcPtr src, uint32_t size, cache_policy policy, uint16_t byte_mask);
 
    template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
-       space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
+       space_t<From>, void* dst, SrcPtr src, uint32_t size, cache_policy policy,
        uint16_t byte_mask);
 
 **Needs** sm_90 or later with PTX 8.0.
@@ -312,10 +313,10 @@ Begins to copy a run of bytes from shared to global memory.
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes, in the destination's block.
    * - ``blocks``
-     - ``multicast_mask`` (``u16``) or ``u32``
+     - ``multicast_mask`` or ``u16`` or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``skip_first``
      - ``u32``

@@ -19,11 +19,11 @@ Begins to copy a run of bytes from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src,
-       uint32_t size, uint64_t policy);
+       uint32_t size, cache_policy policy);
 
    template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       void* dst, SrcPtr src, uint32_t size, uint64_t policy);
+       void* dst, SrcPtr src, uint32_t size, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
@@ -35,11 +35,11 @@ Begins to copy a run of bytes from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst,
-       SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
+       SrcPtr src, uint32_t size, cache_policy policy, uint16_t byte_mask);
 
    template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
-       space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
+       space_t<From>, void* dst, SrcPtr src, uint32_t size, cache_policy policy,
        uint16_t byte_mask);
 
 **Needs** sm_90 or later with PTX 8.0.
@@ -77,7 +77,7 @@ Begins to copy a run of bytes from shared to global memory.
      - ``u32``
      - How many bytes, a multiple of 16.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``byte_mask``
      - ``u16``

@@ -29,19 +29,24 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, cache_policy policy);
 
 .. raw:: html
 
@@ -49,23 +54,17 @@
 
 .. code-block:: text
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
@@ -80,35 +79,35 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks);
+       BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -126,42 +125,41 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
@@ -177,37 +175,37 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -264,22 +262,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
 .. raw:: html
 
@@ -298,20 +295,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -327,7 +325,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -335,7 +333,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -343,8 +341,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -358,21 +356,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -390,8 +388,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -408,21 +405,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], BarrierPtr barrier, uint64_t policy);
+       const int32_t (&coords)[1], BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -432,7 +429,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -470,21 +467,22 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint32_t blocks, uint64_t policy);
+       uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -495,7 +493,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -508,21 +506,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -542,14 +540,14 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint32_t blocks, uint64_t policy);
+       uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -565,8 +563,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -574,7 +571,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -582,8 +579,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -597,22 +594,22 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks,
-       uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -636,7 +633,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -645,7 +642,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -666,14 +663,16 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+       cache_policy policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -729,7 +728,7 @@ Begins to copy a box of a tensor from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
@@ -750,7 +749,7 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
+       cache_policy policy);
 
 .. raw:: html
 
@@ -761,14 +760,14 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[1], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount,
        class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
@@ -780,12 +779,12 @@ Begins to copy a box of a tensor from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+       const void* map, const int32_t (&coords)[5], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base, const int32_t (&coords)[5],
-       SrcPtr src, uint64_t policy);
+       SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
@@ -795,7 +794,7 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
@@ -852,13 +851,13 @@ Begins to copy a box of a tensor from shared to global memory.
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes. It is in the block of ``dst``, or with ``cta_group_2`` in either block of that block's pair.
    * - ``blocks``
-     - ``multicast_mask`` (``u16``) or ``u32``
+     - ``multicast_mask`` or ``u16`` or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``src``
      - shared address
      - The box, aligned to 128 bytes, or to the period of the map's swizzle.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``offsets``
      - ``u16``, array of 1, 2 or 3

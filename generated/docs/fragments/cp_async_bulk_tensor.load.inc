@@ -27,19 +27,24 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, cache_policy policy);
 
 .. raw:: html
 
@@ -47,23 +52,17 @@
 
 .. code-block:: text
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
@@ -78,35 +77,35 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks);
+       BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -124,42 +123,41 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
@@ -175,37 +173,37 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -252,10 +250,10 @@
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes. It is in the block of ``dst``, or with ``cta_group_2`` in either block of that block's pair.
    * - ``blocks``
-     - ``multicast_mask`` (``u16``)
+     - ``multicast_mask`` or ``u16``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``offsets``
      - ``u16``, array of 1, 2 or 3

@@ -38,22 +38,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       multicast_mask blocks, cache_policy policy);
 
 .. raw:: html
 
@@ -72,20 +71,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks, uint64_t policy);
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -101,7 +101,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -109,7 +109,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -117,8 +117,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
-       uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -132,21 +132,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+       const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -164,8 +164,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -182,21 +181,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], BarrierPtr barrier, uint64_t policy);
+       const int32_t (&coords)[1], BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -206,7 +205,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -244,21 +243,22 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint32_t blocks, uint64_t policy);
+       uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -269,7 +269,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -282,21 +282,21 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-       multicast_mask_operand blocks);
+       multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint64_t policy);
+       BarrierPtr barrier, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -316,14 +316,14 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint32_t blocks, uint64_t policy);
+       uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -339,8 +339,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -348,7 +347,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -356,8 +355,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-       multicast_mask_operand blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -371,22 +370,22 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks,
-       uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -410,7 +409,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -419,7 +418,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -440,14 +439,16 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+       cache_policy policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -511,10 +512,10 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes. It is in the block of ``dst``, or with ``cta_group_2`` in either block of that block's pair.
    * - ``blocks``
-     - ``multicast_mask`` (``u16``) or ``u32``
+     - ``multicast_mask`` or ``u16`` or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``offsets``
      - ``u16``, array of 1, 2 or 3

@@ -23,7 +23,7 @@ Begins to copy a box of a tensor from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
@@ -44,7 +44,7 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
+       cache_policy policy);
 
 .. raw:: html
 
@@ -55,14 +55,14 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[1], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount,
        class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
@@ -74,12 +74,12 @@ Begins to copy a box of a tensor from shared to global memory.
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+       const void* map, const int32_t (&coords)[5], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base, const int32_t (&coords)[5],
-       SrcPtr src, uint64_t policy);
+       SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
@@ -89,7 +89,7 @@ Begins to copy a box of a tensor from shared to global memory.
    template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
@@ -137,7 +137,7 @@ Begins to copy a box of a tensor from shared to global memory.
      - shared address
      - The box, aligned to 128 bytes, or to the period of the map's swizzle.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``base``
      - global address

@@ -6,10 +6,10 @@
 
 .. code-block:: cpp
 
-   uint32_t mbarrier_pending_count(mbarrier_state_operand state);
+   uint32_t mbarrier_pending_count(mbarrier_state state);
 
    template <dot_layout Layout>
-   uint32_t mbarrier_pending_count(layout_t<Layout>, mbarrier_state_operand state);
+   uint32_t mbarrier_pending_count(layout_t<Layout>, mbarrier_state state);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -30,5 +30,5 @@
      - output: ``u32``
      - The pending arrivals just before the one that returned ``state``.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What ``mbarrier_arrive_no_complete`` or ``mbarrier_arrive_drop_no_complete`` returned.

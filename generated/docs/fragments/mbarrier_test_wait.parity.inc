@@ -10,19 +10,18 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_test_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
+   bool mbarrier_test_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+   bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
 **Needs** sm_80 or later with PTX 7.1.
 
@@ -54,5 +53,5 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``phase``
-     - ``mbarrier_parity`` (``u32``)
+     - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.

@@ -10,18 +10,17 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_test_wait(AddrPtr addr, mbarrier_state_operand state);
+   bool mbarrier_test_wait(AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state);
+   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state);
+   bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_state_operand state);
+       mbarrier_state state);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -53,5 +52,5 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.

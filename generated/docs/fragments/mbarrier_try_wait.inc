@@ -11,33 +11,31 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
-
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state);
-
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state,
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state,
        uint32_t ns);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_state_operand state);
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state state);
+
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
+       mbarrier_state state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       mbarrier_state state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -55,34 +53,33 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, mbarrier_parity phase,
+       uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -102,43 +99,41 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_state_operand state);
+       bool& reported, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state,
-       uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state,
-       uint32_t ns);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_state_operand state);
+       mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state,
+       uint32_t ns);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -156,33 +151,32 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
+       bool& reported, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase,
-       uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, mbarrier_parity_operand phase);
+       AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity phase);
 
 .. raw:: html
 
@@ -193,30 +187,29 @@
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase,
-       uint32_t ns);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase);
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
 .. raw:: html
 
@@ -239,11 +232,10 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait(AddrPtr addr, mbarrier_state_operand state);
+   void mbarrier_wait(AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state);
+   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -263,11 +255,11 @@ Waits, without a time limit, until the phase of this parity has completed.
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
+   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -301,7 +293,7 @@ Waits, without a time limit, until the phase of this parity has completed.
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``
@@ -313,5 +305,5 @@ Waits, without a time limit, until the phase of this parity has completed.
      - output: ``u8``
      - The report's value.
    * - ``phase``
-     - ``mbarrier_parity`` (``u32``)
+     - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.

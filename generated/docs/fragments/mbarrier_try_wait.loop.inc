@@ -13,11 +13,10 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait(AddrPtr addr, mbarrier_state_operand state);
+   void mbarrier_wait(AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state);
+   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -37,11 +36,11 @@ Waits, without a time limit, until the phase of this parity has completed.
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
+   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -66,8 +65,8 @@ Waits, without a time limit, until the phase of this parity has completed.
      - shared address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.
    * - ``phase``
-     - ``mbarrier_parity`` (``u32``)
+     - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.

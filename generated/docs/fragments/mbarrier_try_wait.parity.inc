@@ -9,34 +9,33 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, mbarrier_parity phase,
+       uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -67,7 +66,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``phase``
-     - ``mbarrier_parity`` (``u32``)
+     - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.
    * - ``ns``
      - ``u32``

@@ -11,43 +11,41 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_state_operand state);
+       bool& reported, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state,
-       uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state,
-       uint32_t ns);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_state_operand state);
+       mbarrier_state state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state state,
+       uint32_t ns);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -65,33 +63,32 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
+       bool& reported, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase,
-       uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, mbarrier_parity_operand phase);
+       AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity phase);
 
 .. raw:: html
 
@@ -102,30 +99,29 @@
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase,
-       uint32_t ns);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_parity_operand phase);
+       mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
-       mbarrier_parity_operand phase, uint32_t ns);
+       mbarrier_parity phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase);
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
 
 .. raw:: html
 
@@ -163,7 +159,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``
@@ -172,5 +168,5 @@
      - output: ``u8``
      - The report's value.
    * - ``phase``
-     - ``mbarrier_parity`` (``u32``)
+     - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.

@@ -9,33 +9,31 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
-
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state);
-
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state,
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state,
        uint32_t ns);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_state_operand state);
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state state);
+
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state state, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       mbarrier_state_operand state, uint32_t ns);
+       mbarrier_state state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       mbarrier_state state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -66,7 +64,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``mbarrier_state`` (``u64``)
+     - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``

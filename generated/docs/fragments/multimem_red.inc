@@ -55,14 +55,14 @@
 .. code-block:: cpp
 
    template <class AddrPtr, dot_op Op>
-   void multimem_red_f16x2(op_t<Op>, AddrPtr addr, value_for<pointee<AddrPtr>> value);
+   void multimem_red_f16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
        int ValueCount>

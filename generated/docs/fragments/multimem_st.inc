@@ -63,20 +63,20 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void multimem_st_f16x2(AddrPtr addr, value_for<pointee<AddrPtr>> value);
+   void multimem_st_f16x2(AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem>
-   void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, value_for<pointee<AddrPtr>> value);
+   void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,

@@ -107,47 +107,44 @@ Adds to a floating-point value atomically, keeping subnormals.
 .. code-block:: cpp
 
    template <class AddrPtr, dot_op Op>
-   void red_noftz_f16(op_t<Op>, AddrPtr addr, value_for<pointee<AddrPtr>> value);
+   void red_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_space Space, dot_op Op>
-   void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+   void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_scope Scope, dot_op Op>
-   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_op Op>
-   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value);
-
-.. raw:: html
-
-   <details><summary>More signatures and names (10 functions in all)</summary>
-
-.. code-block:: text
+       pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_op Op>
    void red_noftz(op_t<Op>, AddrPtr addr, float value);
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
 
    template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
@@ -169,36 +166,36 @@ Adds to a floating-point value atomically, keeping subnormals.
        float value);
 
    template <class AddrPtr, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       value_for<pointee<AddrPtr>> value, uint64_t policy);
+       pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, value_for<pointee<AddrPtr>> value, uint64_t policy);
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_op Op>
    void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);

@@ -15,8 +15,8 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup>
-   void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, tmem_address_operand taddr,
-       tcgen05_matrix_descriptor_operand source);
+   void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, tmem_address taddr,
+       tcgen05_matrix_descriptor source);
 
 .. raw:: html
 
@@ -53,8 +53,8 @@
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The destination in tensor memory.
    * - ``source``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of the source in shared memory.

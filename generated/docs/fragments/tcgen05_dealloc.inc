@@ -8,11 +8,10 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup>
-   void tcgen05_dealloc(cta_group_t<CtaGroup>, tmem_address_operand taddr,
-       uint32_t columns);
+   void tcgen05_dealloc(cta_group_t<CtaGroup>, tmem_address taddr, uint32_t columns);
 
    template <dot_cta_group CtaGroup>
-   void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, tmem_address_operand taddr,
+   void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, tmem_address taddr,
        uint32_t columns);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
@@ -31,7 +30,7 @@
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The address that ``tcgen05_alloc`` wrote.
    * - ``columns``
      - ``u32``

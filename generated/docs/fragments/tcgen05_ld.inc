@@ -14,35 +14,35 @@
 .. code-block:: cpp
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x64b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x64b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x128b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x128b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x256b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x256b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_32x32b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_32x32b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <int SplitImm = 0, class DType, int DCount>
-   void tcgen05_ld_16x32bx2(DType (&d)[DCount], tmem_address_operand taddr,
+   void tcgen05_ld_16x32bx2(DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, class DType, int DCount>
-   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], tmem_address_operand taddr,
+   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
@@ -65,35 +65,32 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 .. code-block:: cpp
 
    template <dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr);
+   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <int SplitImm = 0, dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr,
+   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
 **Needs** sm_101f/sm_110f or sm_103f with PTX 8.8.
 
@@ -114,28 +111,27 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
-       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-       tmem_address_operand taddr);
+       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], tmem_address taddr);
 
 **Needs** sm_107a with PTX 9.4.
 
@@ -154,7 +150,7 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      - output: ``b32``, ``u32``, ``s32`` or ``f32``, array of 1 to 128
      - The values.
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The first lane and column; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647

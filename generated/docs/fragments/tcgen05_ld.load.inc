@@ -12,35 +12,35 @@
 .. code-block:: cpp
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x64b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x64b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x128b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x128b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x256b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x256b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_32x32b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_32x32b(DType (&d)[DCount], tmem_address taddr);
 
    template <class DType, int DCount>
-   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], tmem_address_operand taddr);
+   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], tmem_address taddr);
 
    template <int SplitImm = 0, class DType, int DCount>
-   void tcgen05_ld_16x32bx2(DType (&d)[DCount], tmem_address_operand taddr,
+   void tcgen05_ld_16x32bx2(DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, class DType, int DCount>
-   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], tmem_address_operand taddr,
+   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
@@ -57,7 +57,7 @@
      - output: ``b32``, array of 1 to 128
      - The values.
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The first lane and column; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647

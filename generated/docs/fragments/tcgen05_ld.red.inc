@@ -16,35 +16,32 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 .. code-block:: cpp
 
    template <dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr);
+   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr);
+   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr);
 
    template <int SplitImm = 0, dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr,
+   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], tmem_address taddr,
        n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount],
-       tmem_address_operand taddr, n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], tmem_address taddr,
+       n32_t<SplitImm> split = {});
 
 **Needs** sm_101f/sm_110f or sm_103f with PTX 8.8.
 
@@ -66,7 +63,7 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      - output: ``u32``, ``s32`` or ``f32``
      - The least or greatest value.
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The first lane and column; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647

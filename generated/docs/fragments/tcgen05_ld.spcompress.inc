@@ -15,28 +15,27 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], tmem_address_operand taddr);
+       float (&kept)[KeptCount], tmem_address taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
-       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-       tmem_address_operand taddr);
+       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], tmem_address taddr);
 
 **Needs** sm_107a with PTX 9.4.
 
@@ -58,7 +57,7 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      - output: ``f32``, array of 2 to 64
      - The kept values.
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The first lane and column; the same in the whole warp.
    * - ``reduced``
      - output: ``f32``

@@ -20,43 +20,41 @@
 .. code-block:: cpp
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
-   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
        class... Hints>
-   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+   void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, Hints...);
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tmem_address table,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tmem_address table,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
@@ -85,47 +83,40 @@
 .. code-block:: cpp
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
        class... Hints>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       bool accumulate, Hints...);
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tmem_address table, tcgen05_instruction_descriptor idesc, bool accumulate,
+       Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tmem_address table, tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    // Like tcgen05_mma_tmem_a: tcgen05_mma_ashift_tmem_a
@@ -157,27 +148,23 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 .. code-block:: cpp
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+   void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tmem_address table,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tcgen05_instruction_descriptor idesc,
+       tmem_address scale_a, tmem_address scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -245,26 +232,22 @@ The same rules hold as above.
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
-       cta_group_t<CtaGroup>, tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand table,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+       cta_group_t<CtaGroup>, tmem_address d_tmem, tmem_address a_tmem,
+       tcgen05_matrix_descriptor b_desc, tmem_address table,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, tmem_address d_tmem, tmem_address a_tmem,
+       tcgen05_matrix_descriptor b_desc, tcgen05_instruction_descriptor idesc,
+       tmem_address scale_a, tmem_address scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -322,16 +305,16 @@ The same rules hold as above.
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``d_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The accumulator D in tensor memory.
    * - ``a_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of A in shared memory.
    * - ``b_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of B in shared memory.
    * - ``idesc``
-     - ``tcgen05_instruction_descriptor`` (``u32``)
+     - ``tcgen05_instruction_descriptor`` or ``u32``
      - The instruction descriptor, with the shape and the exact types.
    * - ``accumulate``
      - ``pred``
@@ -343,16 +326,16 @@ The same rules hold as above.
      - ``u32``, array of 4 or 8
      - One bit for each lane of D to leave unchanged.
    * - ``table``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The look-up tables of B in tensor memory.
    * - ``a_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - A in tensor memory.
    * - ``scale_a``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The scale factors of A in tensor memory.
    * - ``scale_b``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The scale factors of B in tensor memory.
    * - ``collector_a``
      - hint

@@ -19,32 +19,28 @@
 .. code-block:: cpp
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc, bool accumulate,
+       Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc, bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
        class... Hints>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
@@ -72,32 +68,27 @@
 .. code-block:: cpp
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
-   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
        class... Hints>
-   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+   void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
@@ -129,19 +120,17 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate);
 
 .. raw:: html
 
@@ -193,18 +182,16 @@ The same rules hold as above.
 
    template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate,
-       Hints...);
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc, tmem_address scale_a,
+       tmem_address scale_b, bool accumulate, Hints...);
 
    template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-       tmem_address_operand scale_a, tmem_address_operand scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, tmem_address d_tmem, tmem_address a_tmem,
+       tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, tmem_address scale_a, tmem_address scale_b,
+       bool accumulate);
 
 .. raw:: html
 
@@ -246,19 +233,19 @@ The same rules hold as above.
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``d_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The accumulator D in tensor memory.
    * - ``a_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of A in shared memory.
    * - ``b_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of B in shared memory.
    * - ``metadata``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The positions of the values of A, in tensor memory.
    * - ``idesc``
-     - ``tcgen05_instruction_descriptor`` (``u32``)
+     - ``tcgen05_instruction_descriptor`` or ``u32``
      - The instruction descriptor, with the shape and the exact types.
    * - ``accumulate``
      - ``pred``
@@ -270,13 +257,13 @@ The same rules hold as above.
      - ``u32``, array of 4 or 8
      - One bit for each lane of D to leave unchanged.
    * - ``a_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - A in tensor memory.
    * - ``scale_a``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The scale factors of A in tensor memory.
    * - ``scale_b``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The scale factors of B in tensor memory.
    * - ``collector_a``
      - hint

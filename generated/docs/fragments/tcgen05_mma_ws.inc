@@ -15,30 +15,27 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns, Hints...);
+   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       tcgen05_zero_columns zero_columns, Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tcgen05_instruction_descriptor idesc,
        bool accumulate);
 
    template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tcgen05_matrix_descriptor_operand a_desc,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns);
+       tmem_address d_tmem, tcgen05_matrix_descriptor a_desc,
+       tcgen05_matrix_descriptor b_desc, tcgen05_instruction_descriptor idesc,
+       bool accumulate, tcgen05_zero_columns zero_columns);
 
 .. raw:: html
 
@@ -79,32 +76,26 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns, Hints...);
+   void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       tcgen05_zero_columns zero_columns, Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate);
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate);
 
    template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns);
+       tmem_address d_tmem, tmem_address a_tmem, tcgen05_matrix_descriptor b_desc,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       tcgen05_zero_columns zero_columns);
 
 .. raw:: html
 
@@ -146,25 +137,25 @@
      - tag
      - ``kind_f16``, ``kind_tf32``, ``kind_f8f6f4``, ``kind_i8`` or ``kind_ti16``
    * - ``d_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The accumulator D in tensor memory.
    * - ``a_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of A in shared memory.
    * - ``b_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of B in shared memory.
    * - ``idesc``
-     - ``tcgen05_instruction_descriptor`` (``u32``)
+     - ``tcgen05_instruction_descriptor`` or ``u32``
      - The instruction descriptor, with the shape and the exact types.
    * - ``accumulate``
      - ``pred``
      - Whether to add to D; false overwrites it.
    * - ``zero_columns``
-     - ``tcgen05_zero_columns`` (``u64``)
+     - ``tcgen05_zero_columns`` or ``u64``
      - The descriptor of the columns of B that count as zero.
    * - ``a_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - A in tensor memory.
    * - ``collector``
      - hint

@@ -15,18 +15,16 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc, bool accumulate,
+       Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address_operand d_tmem,
-       tcgen05_matrix_descriptor_operand a_desc, tcgen05_matrix_descriptor_operand b_desc,
-       tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns, Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tcgen05_matrix_descriptor a_desc, tcgen05_matrix_descriptor b_desc,
+       tmem_address metadata, tcgen05_instruction_descriptor idesc, bool accumulate,
+       tcgen05_zero_columns zero_columns, Hints...);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -48,18 +46,15 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc,
-       bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, bool accumulate, Hints...);
 
    template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
-       tmem_address_operand d_tmem, tmem_address_operand a_tmem,
-       tcgen05_matrix_descriptor_operand b_desc, tmem_address_operand metadata,
-       tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc,
-       bool accumulate, tcgen05_zero_columns_operand zero_columns, Hints...);
+   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, tmem_address d_tmem,
+       tmem_address a_tmem, tcgen05_matrix_descriptor b_desc, tmem_address metadata,
+       tcgen05_instruction_descriptor idesc, bool accumulate,
+       tcgen05_zero_columns zero_columns, Hints...);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -81,28 +76,28 @@
      - tag
      - ``kind_f16``, ``kind_tf32``, ``kind_f8f6f4``, ``kind_i8`` or ``kind_ti16``
    * - ``d_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The accumulator D in tensor memory.
    * - ``a_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of A in shared memory.
    * - ``b_desc``
-     - ``tcgen05_matrix_descriptor`` (``u64``)
+     - ``tcgen05_matrix_descriptor`` or ``u64``
      - The matrix descriptor of B in shared memory.
    * - ``metadata``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The positions of the values of A, in tensor memory.
    * - ``idesc``
-     - ``tcgen05_instruction_descriptor`` (``u32``)
+     - ``tcgen05_instruction_descriptor`` or ``u32``
      - The instruction descriptor, with the shape and the exact types.
    * - ``accumulate``
      - ``pred``
      - Whether to add to D; false overwrites it.
    * - ``zero_columns``
-     - ``tcgen05_zero_columns`` (``u64``)
+     - ``tcgen05_zero_columns`` or ``u64``
      - The descriptor of the columns of B that count as zero.
    * - ``a_tmem``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - A in tensor memory.
    * - ``collector``
      - hint

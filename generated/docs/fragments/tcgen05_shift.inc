@@ -8,7 +8,7 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup>
-   void tcgen05_shift_down(cta_group_t<CtaGroup>, tmem_address_operand taddr);
+   void tcgen05_shift_down(cta_group_t<CtaGroup>, tmem_address taddr);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -24,5 +24,5 @@
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The matrix; its lane is a multiple of 32.

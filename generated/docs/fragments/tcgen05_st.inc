@@ -12,18 +12,40 @@
 .. code-block:: cpp
 
    template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x64b(tmem_address_operand taddr,
+   void tcgen05_st_16x64b(tmem_address taddr, const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_16x64b_unpack_16b(tmem_address taddr,
+       const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_16x128b(tmem_address taddr, const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_16x128b_unpack_16b(tmem_address taddr,
+       const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_16x256b(tmem_address taddr, const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_16x256b_unpack_16b(tmem_address taddr,
+       const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_32x32b(tmem_address taddr, const ValuesType (&values)[ValuesCount]);
+
+   template <class ValuesType, int ValuesCount>
+   void tcgen05_st_32x32b_unpack_16b(tmem_address taddr,
        const ValuesType (&values)[ValuesCount]);
 
    template <int SplitImm, class ValuesType, int ValuesCount>
-   void tcgen05_st_16x32bx2(tmem_address_operand taddr, n32_t<SplitImm> split,
+   void tcgen05_st_16x32bx2(tmem_address taddr, n32_t<SplitImm> split,
        const ValuesType (&values)[ValuesCount]);
 
-   // Like tcgen05_st_16x64b: tcgen05_st_16x64b_unpack_16b tcgen05_st_16x128b
-   //   tcgen05_st_16x128b_unpack_16b tcgen05_st_16x256b tcgen05_st_16x256b_unpack_16b
-   //   tcgen05_st_32x32b tcgen05_st_32x32b_unpack_16b
-
-   // Like tcgen05_st_16x32bx2: tcgen05_st_16x32bx2_unpack_16b
+   template <int SplitImm, class ValuesType, int ValuesCount>
+   void tcgen05_st_16x32bx2_unpack_16b(tmem_address taddr, n32_t<SplitImm> split,
+       const ValuesType (&values)[ValuesCount]);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -36,7 +58,7 @@
      - Type
      - Meaning
    * - ``taddr``
-     - ``tmem_address`` (``u32``)
+     - ``tmem_address`` or ``u32``
      - The first lane and column; the same in the whole warp.
    * - ``values``
      - ``b32``, array of 1 to 128

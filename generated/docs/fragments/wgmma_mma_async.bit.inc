@@ -12,12 +12,12 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
 .. code-block:: cpp
 
    template <int DCount>
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount],
-       matrix_descriptor_operand a, matrix_descriptor_operand b, bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate);
 
    template <int DCount, class AType>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate);
+       matrix_descriptor b, bool accumulate);
 
 **Needs** sm_90a with PTX 8.0.
 
@@ -33,10 +33,10 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
      - input and output: ``s32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - A's descriptor, or this thread's four registers of A.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``accumulate``
      - ``pred``

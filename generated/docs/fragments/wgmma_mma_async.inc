@@ -17,28 +17,28 @@
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0,
        class DType, int DCount>
-   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType,
        int DCount, class AType>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0,
        int DCount>
-   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount,
        class AType>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransBImm> trans_b = {});
 
    // Like wgmma_mma_async_f32_f16_f16: wgmma_mma_async_f32_bf16_bf16
@@ -57,13 +57,13 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
 **Needs** sm_90a with PTX 8.0.
@@ -83,23 +83,23 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    // Like wgmma_mma_async_f16_e4m3_e4m3: wgmma_mma_async_f16_e4m3_e5m2
@@ -125,12 +125,12 @@
 .. code-block:: cpp
 
    template <int DCount>
-   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate);
+   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate);
 
    template <int DCount, class AType>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate);
+       matrix_descriptor b, bool accumulate);
 
    // Like wgmma_mma_async_s32_s8_s8: wgmma_mma_async_s32_s8_u8 wgmma_mma_async_s32_u8_s8
    //   wgmma_mma_async_s32_u8_u8 wgmma_mma_async_satfinite_s32_s8_s8
@@ -155,12 +155,12 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
 .. code-block:: cpp
 
    template <int DCount>
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount],
-       matrix_descriptor_operand a, matrix_descriptor_operand b, bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate);
 
    template <int DCount, class AType>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate);
+       matrix_descriptor b, bool accumulate);
 
 **Needs** sm_90a with PTX 8.0.
 
@@ -176,10 +176,10 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
      - input and output: ``f16x2``, ``f32`` or ``s32``, array of 2 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - A's descriptor, or this thread's four registers of A.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``accumulate``
      - ``pred``

@@ -13,12 +13,12 @@
 .. code-block:: cpp
 
    template <int DCount>
-   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate);
+   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate);
 
    template <int DCount, class AType>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate);
+       matrix_descriptor b, bool accumulate);
 
    // Like wgmma_mma_async_s32_s8_s8: wgmma_mma_async_s32_s8_u8 wgmma_mma_async_s32_u8_s8
    //   wgmma_mma_async_s32_u8_u8 wgmma_mma_async_satfinite_s32_s8_s8
@@ -41,10 +41,10 @@
      - input and output: ``s32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - A's descriptor, or this thread's four registers of A.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``accumulate``
      - ``pred``

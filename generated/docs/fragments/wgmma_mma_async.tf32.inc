@@ -10,13 +10,13 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
+       matrix_descriptor b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
 **Needs** sm_90a with PTX 8.0.
@@ -33,10 +33,10 @@
      - input and output: ``f32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - A's descriptor, or this thread's four registers of A.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``accumulate``
      - ``pred``

@@ -14,29 +14,29 @@
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType,
        int DCount, class MetadataType>
-   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType,
        int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
        class MetadataType>
-   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
        class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
@@ -60,10 +60,10 @@
      - input and output: ``f16x2`` or ``f32``, array of 2 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - The descriptor of what A keeps, or this thread's four registers of it.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``metadata``
      - ``b32``

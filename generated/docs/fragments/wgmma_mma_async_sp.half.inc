@@ -15,8 +15,8 @@
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
        int TransBImm = 0, class DType, int DCount, class MetadataType>
-   void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
@@ -24,14 +24,14 @@
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0,
        class DType, int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransBImm> trans_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
        int TransBImm = 0, int DCount, class MetadataType>
-   void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
@@ -39,7 +39,7 @@
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0,
        int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {}, n32_t<TransBImm> trans_b = {});
 
@@ -59,10 +59,10 @@
      - input and output: ``f16x2`` or ``f32``, array of 2 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - The descriptor of what A keeps, or this thread's four registers of it.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``metadata``
      - ``b32``

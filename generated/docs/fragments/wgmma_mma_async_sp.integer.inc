@@ -13,13 +13,13 @@
 .. code-block:: cpp
 
    template <int SelectorImm = 0, int DCount, class MetadataType>
-   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {});
 
    // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8
@@ -43,10 +43,10 @@
      - input and output: ``s32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - The descriptor of what A keeps, or this thread's four registers of it.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``metadata``
      - ``b32``

@@ -11,15 +11,15 @@
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
        class MetadataType>
-   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor_operand a,
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], matrix_descriptor a,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
        class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
-       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       matrix_descriptor b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
@@ -37,10 +37,10 @@
      - input and output: ``f32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
+     - ``matrix_descriptor`` or ``u64`` or ``b32``, array of 4
      - The descriptor of what A keeps, or this thread's four registers of it.
    * - ``b``
-     - ``matrix_descriptor`` (``u64``)
+     - ``matrix_descriptor`` or ``u64``
      - B's descriptor.
    * - ``metadata``
      - ``b32``

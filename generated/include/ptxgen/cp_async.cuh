@@ -20,6 +20,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/operands/copy_bytes.cuh"
 #include "detail/operands/zero_if.cuh"
 #include "detail/hazards/cp_async.cuh"
@@ -171,7 +172,7 @@ PTXGEN_DEVICE auto cp_async_ca(Others... others)
 template <
   int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -182,10 +183,10 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
@@ -206,7 +207,8 @@ template <
   int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -217,11 +219,11 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
@@ -242,7 +244,8 @@ template <
   int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -258,11 +261,11 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
@@ -442,7 +445,8 @@ template <
   int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -458,14 +462,14 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
@@ -490,7 +494,7 @@ template <
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
+  detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -506,7 +510,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
@@ -514,7 +518,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
@@ -540,7 +544,7 @@ template <
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  uint64_t policy, Hints...) {
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -561,8 +565,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
@@ -574,8 +578,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
@@ -709,7 +713,7 @@ template <
   int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -720,10 +724,10 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
@@ -744,7 +748,8 @@ template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -755,11 +760,11 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
@@ -780,7 +785,8 @@ template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+  detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -796,11 +802,11 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits) : "memory");
   PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif

@@ -28,6 +28,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/operands/multicast_mask.cuh"
 #include "detail/hazards/cp_async_bulk.cuh"
 
@@ -492,7 +493,7 @@ template <
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -506,7 +507,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-      "l"(policy)
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -527,7 +528,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -542,7 +543,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-      "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -564,7 +565,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
+  const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk takes space_cluster or space_shared here");
@@ -583,7 +584,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
@@ -591,14 +592,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy),
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
@@ -606,11 +607,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy),
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1], %2, [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1], %2, [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_7258D17A("cp.async.bulk")
 #undef PTXGEN_FORM
 #endif
@@ -637,7 +638,7 @@ template <
   dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -653,7 +654,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-      "l"(policy), PTXGEN_TEXT(Scope)
+      "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -675,7 +676,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
+  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -691,7 +693,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-      "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      "l"(policy.bits), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -706,13 +708,13 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
+  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits)
     : "memory");
 }
 
@@ -729,7 +731,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 template <
   class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+  detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -737,7 +740,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -754,7 +757,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
@@ -777,7 +781,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint64_t policy) {
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
     report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
@@ -800,7 +804,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint64_t policy) {
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
     dst, src, size, barrier, policy);
@@ -959,7 +963,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -973,7 +977,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
-      "l"(policy)
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -994,7 +998,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1009,7 +1013,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
-      "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1030,7 +1034,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1046,7 +1050,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
-      "l"(policy), PTXGEN_TEXT(Scope)
+      "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1068,7 +1072,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1084,7 +1088,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
-      "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      "l"(policy.bits), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1177,7 +1181,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-  BarrierPtr barrier, uint64_t policy) {
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1189,7 +1193,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], %2, %3, %4, [%5], %6;"
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
-      "r"(detail::as_shared(barrier)), "l"(policy)
+      "r"(detail::as_shared(barrier)), "l"(policy.bits)
     : "memory");
 }
 
@@ -1211,7 +1215,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, uint64_t policy) {
+  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1225,7 +1229,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
-      "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(Scope)
+      "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1296,13 +1300,14 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask) {
+  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
+  uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask)
     : "memory");
 }
 
@@ -1320,8 +1325,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 template <
   class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
-  uint16_t byte_mask) {
+  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+  detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -1329,7 +1334,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4;", 5, Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask), PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

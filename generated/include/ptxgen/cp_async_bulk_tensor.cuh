@@ -42,6 +42,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/operands/multicast_mask.cuh"
 #include "detail/hazards/cp_async_bulk_tensor.cuh"
 
@@ -815,7 +816,7 @@ template <
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
+  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -833,14 +834,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -848,22 +849,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -871,21 +872,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -893,21 +894,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -915,21 +916,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -937,35 +938,35 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
         :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
         :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -974,19 +975,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-          "l"(policy)
+          "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-          "l"(policy)
+          "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -994,10 +995,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1006,19 +1007,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1026,10 +1027,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1038,19 +1039,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1058,10 +1059,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1070,19 +1071,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1090,10 +1091,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1124,7 +1125,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1143,21 +1144,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1165,7 +1166,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1173,18 +1174,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1193,10 +1194,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1205,10 +1206,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1217,10 +1218,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1229,10 +1230,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1254,36 +1256,37 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
       :
-      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -1309,7 +1312,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
@@ -1334,7 +1337,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, policy);
@@ -1358,7 +1361,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
@@ -1383,7 +1386,8 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, blocks, policy);
@@ -1869,7 +1873,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -1888,14 +1892,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1903,7 +1907,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
@@ -1911,7 +1915,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -1919,7 +1923,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1928,8 +1932,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -1937,7 +1941,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -1945,7 +1949,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1954,26 +1958,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1981,10 +1985,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1993,19 +1997,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2013,10 +2017,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -2026,21 +2031,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-          "l"(policy)
+          "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-          "l"(policy)
+          "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2049,10 +2054,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -2084,7 +2089,8 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2103,15 +2109,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -2120,17 +2126,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -2139,11 +2146,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -2153,10 +2160,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -2185,7 +2192,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
@@ -2212,7 +2219,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, policy);
@@ -2237,7 +2244,8 @@ template <
   dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -2264,7 +2272,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -2348,26 +2356,27 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -2666,7 +2675,7 @@ template <
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2681,7 +2690,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
     : "memory");
 }
 
@@ -2703,7 +2712,7 @@ template <
   dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2719,13 +2728,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
       : "memory");
   else
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
       : "memory");
 }
 
@@ -2748,7 +2757,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy) {
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2767,14 +2776,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2782,7 +2791,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -2790,19 +2799,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2810,7 +2819,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -2838,7 +2847,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2854,8 +2863,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
+      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -2874,7 +2883,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
@@ -2898,7 +2907,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint64_t policy) {
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, policy);
@@ -3349,7 +3358,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3368,7 +3377,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -3376,7 +3385,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3385,15 +3394,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -3401,7 +3410,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3410,15 +3419,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -3426,7 +3435,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3435,7 +3444,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -3443,19 +3452,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3463,26 +3472,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3490,26 +3500,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3517,7 +3528,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -3548,7 +3559,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3566,7 +3577,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3574,7 +3585,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3583,14 +3594,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
@@ -3598,7 +3609,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
@@ -3607,7 +3618,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -3634,7 +3645,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
@@ -3660,7 +3671,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, policy);
@@ -3685,7 +3697,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -3712,7 +3724,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -4178,7 +4190,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -4195,7 +4207,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -4203,7 +4215,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -4212,15 +4224,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -4228,7 +4240,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -4237,15 +4249,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -4253,7 +4265,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -4262,7 +4274,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -4270,19 +4282,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4290,26 +4302,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4317,26 +4330,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4344,7 +4358,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -4375,7 +4389,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4393,7 +4407,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -4401,7 +4415,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -4410,14 +4424,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
@@ -4425,7 +4439,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
@@ -4434,7 +4448,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -4461,7 +4475,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
@@ -4487,7 +4501,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, policy);
@@ -4512,7 +4527,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -4539,7 +4554,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -4607,14 +4622,15 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy) {
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src)), "l"(policy)
+      "r"(detail::as_shared(src)), "l"(policy.bits)
     : "memory");
 }
 
@@ -5329,7 +5345,8 @@ template <
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
+  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5345,14 +5362,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5360,21 +5377,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5382,21 +5399,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5404,21 +5421,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5426,7 +5443,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -5434,7 +5451,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -5442,7 +5459,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
@@ -5451,7 +5468,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -5483,7 +5500,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5501,7 +5518,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5509,7 +5526,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5518,7 +5535,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -5549,7 +5566,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5566,14 +5583,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
@@ -5581,7 +5598,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -5589,15 +5606,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -5633,7 +5650,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint64_t policy) {
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5657,7 +5674,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5669,7 +5686,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5680,7 +5697,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5693,7 +5710,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5706,7 +5723,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5720,7 +5737,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5733,7 +5750,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -5747,7 +5764,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
@@ -5762,7 +5779,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -5777,7 +5794,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5791,7 +5808,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5806,7 +5823,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -5829,37 +5846,37 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2}], [%3], %4;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3}], [%4], %5;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -5881,7 +5898,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
+  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -5889,7 +5906,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4], %5;"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
+    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
     : "memory");
 }
 
@@ -5913,7 +5930,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, uint64_t policy) {
+  SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -5927,7 +5944,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5936,7 +5953,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
+        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5946,7 +5963,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5958,7 +5975,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy)
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -6355,7 +6372,8 @@ template <
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6372,21 +6390,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -6394,7 +6412,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -6402,7 +6420,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -6441,7 +6459,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6458,14 +6476,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
@@ -6473,7 +6491,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -6481,7 +6499,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -6489,7 +6507,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -6520,7 +6538,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint32_t blocks, uint64_t policy) {
+  uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -6538,7 +6556,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -6570,7 +6588,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -6595,7 +6613,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
@@ -6609,7 +6627,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
@@ -6623,7 +6641,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
@@ -6638,7 +6656,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -6800,7 +6818,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy) {
+  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6816,7 +6835,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -6824,7 +6843,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
@@ -6833,7 +6852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -6863,7 +6882,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6879,7 +6898,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy),
+      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -7006,7 +7025,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7022,7 +7042,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -7056,7 +7076,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7072,7 +7092,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
+      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -7292,7 +7312,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7308,14 +7328,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -7323,7 +7343,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -7331,7 +7351,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -7339,7 +7359,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
@@ -7348,7 +7368,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -7357,7 +7377,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7365,7 +7385,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -7374,7 +7394,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -7405,7 +7425,8 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7422,8 +7443,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7431,7 +7452,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7441,7 +7462,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -7666,7 +7687,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7682,7 +7703,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -7690,7 +7711,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
@@ -7699,15 +7720,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -7715,7 +7736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
@@ -7724,7 +7745,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -7733,7 +7754,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7741,7 +7762,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -7750,7 +7771,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -7781,7 +7802,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7798,7 +7819,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -7807,7 +7828,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7815,7 +7836,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8040,7 +8061,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -8056,7 +8077,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -8064,7 +8085,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
@@ -8073,15 +8094,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
@@ -8089,7 +8110,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
@@ -8098,7 +8119,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
@@ -8107,7 +8128,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -8115,7 +8136,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -8124,7 +8145,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8155,7 +8176,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8172,7 +8193,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -8181,7 +8202,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -8191,7 +8212,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8375,7 +8396,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8392,7 +8413,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
@@ -8400,7 +8421,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
@@ -8409,7 +8430,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8449,7 +8470,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8466,7 +8487,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
@@ -8475,7 +8496,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -8485,7 +8506,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8669,7 +8690,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, uint64_t policy) {
+  uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8686,7 +8707,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -8694,7 +8715,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -8703,7 +8724,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8743,7 +8764,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8760,7 +8781,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -8769,7 +8790,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -8779,7 +8800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -8963,7 +8984,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, uint64_t policy) {
+  uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -8980,7 +9001,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -8988,7 +9009,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -8997,7 +9018,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -9037,7 +9058,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -9054,7 +9075,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -9065,7 +9086,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -9075,7 +9096,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -9134,14 +9155,14 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override(
 template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src)), "l"(policy)
+      "r"(detail::as_shared(src)), "l"(policy.bits)
     : "memory");
 }
 
@@ -9212,7 +9233,7 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override(
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
@@ -9220,19 +9241,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -9348,26 +9369,27 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -9395,7 +9417,7 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
@@ -9403,19 +9425,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy)
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
+        "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

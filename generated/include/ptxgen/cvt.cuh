@@ -2,6 +2,10 @@
 // cvt: Converts a value to another type.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt
 //
+// Pitfall: A result in a format that C++ lacks is returned as an integer with those bits. Assigning it to a `__half`
+// or a `float` converts that integer. Name the type, as in `cvt_rn_f16_f32<__half>(x)` or
+// `cvt_rna_tf32_f32<float>(x)`.
+//
 // Pitfall: Where two floats are packed, the first lands in the upper half. For elements in memory order, pass `x[1],
 // x[0]`.
 //

@@ -4,8 +4,8 @@
 //
 // Pitfall: Every thread that calls it starts a multiply of its own. Elect one.
 //
-// Pitfall: For the 4-bit kinds, sm_107a has another sparsity pattern than earlier GPUs, and bit 12 of `idesc` must say
-// which.
+// Pitfall: For the 4-bit kinds, sm_107a has another sparsity pattern than earlier GPUs, and the `sparsity_version` of
+// `idesc` must say which.
 #ifndef PTXGEN_TCGEN05_MMA_SP_CUH
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 

@@ -74,6 +74,7 @@ FACTS = Facts(
         "mbarrier_state": Type("u64", "unsigned", 64, meaning="mbarrier_state"),
         "mbarrier_parity": Type("u32", "unsigned", 32, meaning="mbarrier_parity"),
         "multicast_mask": Type("u16", "unsigned", 16, meaning="multicast_mask"),
+        "cache_policy": Type("u64", "unsigned", 64, meaning="cache_policy"),
     },
     {
         "generic": ("generic", 64),

@@ -389,4 +389,9 @@ MEANINGS = {
         deprecated=("i64",),
         warning="This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name. If it is a mask, write multicast_mask(value).",
     ),
+    "cache_policy": Label(
+        "An eviction policy for L2, as `createpolicy` makes it.",
+        deprecated=("pred", "i16", "i32"),
+        warning="This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it. If it is a policy, write cache_policy(value).",
+    ),
 }

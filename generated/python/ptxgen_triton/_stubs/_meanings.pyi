@@ -5,7 +5,8 @@ from . import *
 
 __all__ = [
     "matrix_descriptor", "tcgen05_matrix_descriptor", "tcgen05_instruction_descriptor", "tcgen05_zero_columns",
-    "tmem_address", "copy_bytes", "zero_if", "mbarrier_state", "mbarrier_parity", "multicast_mask", "copy_if",
+    "tmem_address", "copy_bytes", "zero_if", "mbarrier_state", "mbarrier_parity", "multicast_mask", "cache_policy",
+    "copy_if",
 ]
 
 class matrix_descriptor(Marked):
@@ -242,4 +243,8 @@ class mbarrier_parity(Marked):
 
 class multicast_mask(Marked):
     """Has a bit for the rank of each block of the cluster that a copy goes to."""
+    def __init__(self, value: Integer) -> None: ...
+
+class cache_policy(Marked):
+    """An eviction policy for L2, as `createpolicy` makes it."""
     def __init__(self, value: Integer) -> None: ...

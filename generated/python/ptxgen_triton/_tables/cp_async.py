@@ -36,7 +36,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "void", doc="The bytes, aligned to `size`.", space="<from>"),
                 Declaration("size", "imm", "4|8|16", doc="How many bytes are written."),
                 Declaration("valid", "in", "copy_bytes", doc="How many bytes are read, at most `size`."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -83,7 +83,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "void", doc="The bytes, aligned to `size`.", space="<from>"),
                 Declaration("size", "imm", "16", doc="How many bytes are written.", default="16"),
                 Declaration("valid", "in", "copy_bytes", doc="How many bytes are read, at most `size`."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -129,7 +129,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "void", doc="The bytes, aligned to `size`.", space="<from>"),
                 Declaration("size", "imm", "4|8|16", doc="How many bytes are written."),
                 Declaration("ignore", "in", "zero_if", doc="`zero_if(condition)` or `copy_if(condition)`."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -177,7 +177,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "void", doc="The bytes, aligned to `size`.", space="<from>"),
                 Declaration("size", "imm", "16", doc="How many bytes are written.", default="16"),
                 Declaration("ignore", "in", "zero_if", doc="`zero_if(condition)` or `copy_if(condition)`."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(

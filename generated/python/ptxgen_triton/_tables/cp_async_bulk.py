@@ -67,7 +67,7 @@ INSTRUCTION = Instruction(
                     "blocks", "in", "<mask>",
                     doc="One bit for the rank of each block that gets the data and the signal.",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -129,7 +129,7 @@ INSTRUCTION = Instruction(
                     "barrier", "in", "b64", doc="The barrier that is told of the bytes, in the destination's block.",
                     space="<to>",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -225,7 +225,7 @@ INSTRUCTION = Instruction(
                 Declaration("dst", "in", "void", doc="Where the bytes go, aligned to 16.", space="<to>"),
                 Declaration("src", "in", "void", doc="The bytes, aligned to 16.", space="<from>"),
                 Declaration("size", "in", "u32", doc="How many bytes, a multiple of 16."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
                 Declaration("byte_mask", "in", "u16", doc="One bit for each byte of every 16 that is copied."),
             ],
             {

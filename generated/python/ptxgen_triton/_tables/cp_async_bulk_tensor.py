@@ -98,7 +98,7 @@ INSTRUCTION = Instruction(
                     "blocks", "in", "<mask>",
                     doc="One bit for the rank of each block that gets the data and the signal.",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -256,7 +256,7 @@ INSTRUCTION = Instruction(
                     "blocks", "in", "<mask>",
                     doc="One bit for the rank of each block that gets the data and the signal.",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -422,7 +422,7 @@ INSTRUCTION = Instruction(
                     doc="Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.",
                     length="<rank>",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(

@@ -24,9 +24,10 @@ struct mbarrier_parity_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Given given) {
-    static_assert(passes_for<Given, mbarrier_parity>,
+    constexpr bool passes = passes_for<Given, mbarrier_parity> && __is_constructible(uint32_t, Given&);
+    static_assert(passes,
       "this operand takes a mbarrier_parity or plain bits");
-    if constexpr (passes_for<Given, mbarrier_parity>) bits = static_cast<uint32_t>(given);
+    if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
 
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>

@@ -24,9 +24,10 @@ struct mbarrier_state_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Given given) {
-    static_assert(passes_for<Given, mbarrier_state>,
+    constexpr bool passes = passes_for<Given, mbarrier_state> && __is_constructible(uint64_t, Given&);
+    static_assert(passes,
       "this operand takes a mbarrier_state or plain bits");
-    if constexpr (passes_for<Given, mbarrier_state>) bits = static_cast<uint64_t>(given);
+    if constexpr (passes) bits = static_cast<uint64_t>(given);
   }
 
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'i', 16, Plain> || is<'i', 32, Plain>>::holds = 0>

@@ -24,9 +24,10 @@ struct multicast_mask_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Given given) {
-    static_assert(passes_for<Given, multicast_mask>,
+    constexpr bool passes = passes_for<Given, multicast_mask> && __is_constructible(uint16_t, Given&);
+    static_assert(passes,
       "this operand takes a multicast_mask or plain bits");
-    if constexpr (passes_for<Given, multicast_mask>) bits = static_cast<uint16_t>(given);
+    if constexpr (passes) bits = static_cast<uint16_t>(given);
   }
 
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>

@@ -24,9 +24,10 @@ struct tcgen05_instruction_descriptor_taker {
 
     template <class Given, class = int Given::*> // any class
     PTXGEN_HOST_DEVICE constexpr type(Given given) {
-      static_assert(passes_for<Given, tcgen05_instruction_descriptor_for<Kind, CtaGroup, Sp, Ws>>,
+      constexpr bool passes = passes_for<Given, tcgen05_instruction_descriptor_for<Kind, CtaGroup, Sp, Ws>> && __is_constructible(uint32_t, Given&);
+      static_assert(passes,
         "this operand takes a tcgen05_instruction_descriptor that was made for this call's kind, cta_group, sp and ws, or plain bits");
-      if constexpr (passes_for<Given, tcgen05_instruction_descriptor_for<Kind, CtaGroup, Sp, Ws>>) bits = static_cast<uint32_t>(given);
+      if constexpr (passes) bits = static_cast<uint32_t>(given);
     }
   };
 };

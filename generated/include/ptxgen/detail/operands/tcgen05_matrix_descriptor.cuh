@@ -18,9 +18,10 @@ struct tcgen05_matrix_descriptor_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor_operand(Given given) {
-    static_assert(passes_for<Given, tcgen05_matrix_descriptor>,
+    constexpr bool passes = passes_for<Given, tcgen05_matrix_descriptor> && __is_constructible(uint64_t, Given&);
+    static_assert(passes,
       "this operand takes a tcgen05_matrix_descriptor or plain bits");
-    if constexpr (passes_for<Given, tcgen05_matrix_descriptor>) bits = static_cast<uint64_t>(given);
+    if constexpr (passes) bits = static_cast<uint64_t>(given);
   }
 };
 

@@ -4,10 +4,10 @@
 #define PTXGEN_DETAIL_OPERANDS_TCGEN05_ZERO_COLUMNS_CUH
 
 #include "../meanings.cuh"
+#include "../../tcgen05_zero_columns.cuh"
 
 namespace ptxgen {
 
-class tcgen05_zero_columns; // in <ptxgen/tcgen05_zero_columns.cuh>
 
 namespace detail {
 
@@ -18,9 +18,10 @@ struct tcgen05_zero_columns_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr tcgen05_zero_columns_operand(Given given) {
-    static_assert(passes_for<Given, tcgen05_zero_columns>,
+    constexpr bool passes = passes_for<Given, tcgen05_zero_columns> && __is_constructible(uint64_t, Given&);
+    static_assert(passes,
       "this operand takes a tcgen05_zero_columns or plain bits");
-    if constexpr (passes_for<Given, tcgen05_zero_columns>) bits = static_cast<uint64_t>(given);
+    if constexpr (passes) bits = static_cast<uint64_t>(given);
   }
 };
 

@@ -4,10 +4,10 @@
 #define PTXGEN_DETAIL_OPERANDS_TMEM_ADDRESS_CUH
 
 #include "../meanings.cuh"
+#include "../../tmem_address.cuh"
 
 namespace ptxgen {
 
-class tmem_address; // in <ptxgen/tmem_address.cuh>
 
 namespace detail {
 
@@ -18,9 +18,10 @@ struct tmem_address_operand {
 
   template <class Given, class = int Given::*> // any class
   PTXGEN_HOST_DEVICE constexpr tmem_address_operand(Given given) {
-    static_assert(passes_for<Given, tmem_address>,
+    constexpr bool passes = passes_for<Given, tmem_address> && __is_constructible(uint32_t, Given&);
+    static_assert(passes,
       "this operand takes a tmem_address or plain bits");
-    if constexpr (passes_for<Given, tmem_address>) bits = static_cast<uint32_t>(given);
+    if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
 };
 
