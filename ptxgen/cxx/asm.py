@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ptxgen.asm.registers import braced
 from ptxgen.asm.statement import Constraint
@@ -46,33 +45,58 @@ _CARRIERS = {
 }
 
 
+@dataclass(frozen=True)
+class FirstOperands:
+    """The operands from `%0` on, which a macro of `detail/lists.cuh` spells."""
+
+    count: int
+
+
+Text = str | Open | FirstOperands
+
+
 @dataclass
 class Statement:
+    """An asm statement in C++, whose text may have open slots, and the conversions before and after it."""
+
     macro: str
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
-    text: list[list[str | Open]] = field(default_factory=list)
+    text: list[list[Text]] = field(default_factory=list)  # line by line
     outputs: list[str] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     effect: str = "pure"
     operands: int = 0
     early_clobber: bool = False
-
-    def literal(self, spellings: Mapping[str, str], wrap: bool = True) -> list[str]:
-        """The statement with each open slot filled by its text."""
-        return self._format(self._strings(spellings, wrap), self.inputs)
+    supports: set[str] = field(default_factory=set)  # the headers in `detail/` that it uses
+    opcode_at: tuple[int, slice] = field(default=(0, slice(0)))  # the first instruction's line, and place in it
 
     @property
+    def opcode(self) -> list[Text]:
+        line, place = self.opcode_at
+        return self.text[line][place]
+
+    def with_opcode(self, opcode: list[Text]) -> Statement:
+        number, place = self.opcode_at
+        text = [*self.text[:number], list(self.text[number]), *self.text[number + 1 :]]
+        text[number][place] = opcode
+        return replace(self, text=text, opcode_at=(number, slice(place.start, place.start + len(opcode))))
+
+    def literal(self, spellings: Mapping[str, str]) -> list[str]:
+        """The statement with each open slot filled by its text."""
+        return self._format(self._strings(spellings), self.inputs)
+
+    @cached_property
     def open_slots(self) -> list[str]:
         return list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
 
     def as_macro(self) -> str:
         """The parameters and body of a macro that takes each open slot's text."""
         parameters = {slot: f"M{n}" for n, slot in enumerate(self.open_slots)}
-        lines = self.literal({slot: f'" {name} "' for slot, name in parameters.items()}, wrap=False)
-        return f"({', '.join(parameters.values())}) " + " ".join(map(str.strip, lines)).replace(' "" ', " ").replace(
-            "( ", "("
-        )
+        strings = self._strings({slot: f'" {name} "' for slot, name in parameters.items()})
+        sections = "".join(f" : {', '.join(section)}".rstrip() for section in self._sections(self.inputs))
+        text = " ".join(strings).replace(' "" ', " ")
+        return f"({', '.join(parameters.values())}) {self._head}{text}{sections});"
 
     def spliced(self, constants: Mapping[str, str]) -> list[str]:
         """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
@@ -82,34 +106,41 @@ class Statement:
         strings[-1] += f", {first}, {', '.join(constants[slot] for slot in slots)})"
         return self._format(strings, self.inputs + [f"{macro}_TEXT({constants[slot]})" for slot in slots])
 
-    def _strings(self, fills: Mapping[str, str], wrap: bool = True) -> list[str]:
-        strings = []
-        for line in self.text:
-            text = "".join(part if isinstance(part, str) else fills[part.slot] for part in line)
-            text += "" if line is self.text[-1] else "\\n\\t"
-            pieces = (
-                [text]
-                if len(text) < 2 * WIDTH or not wrap
-                else textwrap.wrap(text, WIDTH, drop_whitespace=False, break_long_words=False, break_on_hyphens=False)
-            )
-            strings += [re.sub(r"\0(\d+)\0", rf'" {self.macro}_FIRST_\1 "', f'"{piece}"') for piece in pieces]
-        return strings
+    def _strings(self, fills: Mapping[str, str]) -> list[str]:
+        """A C++ string for each line."""
 
-    def _format(self, strings: list[str], inputs: list[str]) -> list[str]:
-        head = "asm(" if self.effect == "pure" else "asm volatile("
+        def spell(part: Open | FirstOperands) -> str:
+            return fills[part.slot] if isinstance(part, Open) else f'{{" {self.macro}_FIRST_{part.count} "}}'
+
+        lines = ["".join([part if isinstance(part, str) else spell(part) for part in line]) for line in self.text]
+        return [*(f'"{line}\\n\\t"' for line in lines[:-1]), f'"{lines[-1]}"']
+
+    @property
+    def _head(self) -> str:
+        return "asm(" if self.effect == "pure" else "asm volatile("
+
+    def _sections(self, inputs: list[str]) -> list[list[str]]:
         sections = [self.outputs, inputs, ['"memory"'] if self.effect == "memory" else []]
         while len(sections) > 1 and not sections[-1]:  # one colon stays, so that %% means % in every statement
             sections.pop()
+        return sections
+
+    def _format(self, strings: list[str], inputs: list[str]) -> list[str]:
+        head, sections = self._head, self._sections(inputs)
         lists = [f": {', '.join(section)}".rstrip() for section in sections]
         if len(strings) == 1 and len(line := f"{head}{strings[0]} {' '.join(lists)});") <= WIDTH:
             return [line]
         lines = [head + strings[0]] if len(strings) == 1 else [head, *(f"  {string}" for string in strings)]
-        for section in sections:
+        for section, whole in zip(sections, lists, strict=True):
+            if len(whole) <= WIDTH:
+                lines.append(f"  {whole}")
+                continue
             lines.append("  :")
-            for n, item in enumerate(section, 1):
+            for item in section:
                 if len(lines[-1]) + len(item) > WIDTH:
                     lines.append("   ")
-                lines[-1] += f" {item}{',' * (n < len(section))}"
+                lines[-1] += f" {item},"
+            lines[-1] = lines[-1].removesuffix(",")
         return [*lines[:-1], lines[-1] + ");"]
 
 
@@ -139,18 +170,20 @@ class _Builder:
             if operand.role == "local":
                 self.registers[operand.name] = self.temporaries(operand.name, operand.register, operand.count)
             elif parameter and operand.role == "tie":
+                result.supports.add("holders")
                 result.before.append(f"(detail::tie({parameter.name}), ...);")
                 result.after.append(f"(detail::tie({parameter.name}), ...);")
             elif parameter and operand.role == "imm":
                 self.registers[operand.name] = [self.bind(result.inputs, "n", parameter.constant)]
             else:
                 self.register(operand, parameter)
-        body = [[self.spell(part) for part in line.parts] for line in lines]
-        result.text = [[line] for line in self.declared + self.loads]
-        result.text += body
-        result.text += [[line] for line in self.stores]
-        if self.declared or any(line.label for line in lines):
-            result.text = [["{"], *result.text, ["}"]]
+        is_block = bool(self.declared) or any(line.label for line in lines)
+        opening = ["{"] if is_block else []
+        result.text = [[line] for line in opening + self.declared + self.loads]
+        start = len(lines[0].guard)
+        result.opcode_at = len(result.text), slice(start, start + len(lines[0].opcode))
+        result.text += [[self.spell(part) for part in line.parts] for line in lines]
+        result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
         result.after += self.returned
         return result
 
@@ -163,12 +196,12 @@ class _Builder:
         self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
         return [f"{name}{n}" for n in range(count)] if count else [name]
 
-    def spell(self, part: Part) -> str | Open:
+    def spell(self, part: Part) -> Text:
         if not isinstance(part, Ref):
             return part.replace("%", "%%") if isinstance(part, str) else part
         registers = self.registers[part.operand.name]
         if part.index is None and len(registers) in LIST_LENGTHS and registers[0] == "%0":
-            return f"{{\0{len(registers)}\0}}"  # `_strings` puts the macro there, once the text is quoted
+            return FirstOperands(len(registers))
         return braced(registers) if part.operand.count and part.index is None else registers[part.index or 0]
 
     def register(self, operand: Operand, parameter: Parameter | None) -> None:
@@ -184,8 +217,9 @@ class _Builder:
             constraint = replace(constraint, early=False)
         self.result.early_clobber |= constraint.early
         section, mode = self.result.outputs if constraint.written else self.result.inputs, constraint.modifiers
-        bound = [self.bind(section, mode + carrier.letter, each) for each in expressions]
+        bound = [self.bind(section, mode + carrier.letter, expression) for expression in expressions]
         if len(bound) in LIST_LENGTHS:
+            self.result.supports.add("lists")
             array = expressions[0].removesuffix("[0]")
             section[-len(bound) :] = [f'{self.result.macro}_EACH_{len(bound)}("{mode}{carrier.letter}", {array})']
         bound = [braced(bound)] if carrier.parts > 1 else bound
@@ -208,6 +242,8 @@ class _Builder:
         name += parameter.member if parameter else ""
         if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
             return [f"{name}[{n}]" for n in range(length)] or [name]
+        if length or (parameter and operand.role != "in"):
+            self.result.supports.add("registers")
         if operand.space and parameter and parameter.concrete:
             value = name
         elif operand.space:  # a pointer into global memory is its own generic address

@@ -60,6 +60,9 @@ class Case:
             )
         self.combinations: list[Combination] = list(zip(*columns, strict=True)) or [()] * len(leaf.rows)
         self.rows: dict[Combination, Row] = dict(zip(self.combinations, leaf.rows, strict=True))
+        # For each slot that a tag fills: its selector's position, and the C++ constant that holds the tag.
+        self.positions = {slot.name: n for n, slot in enumerate(self.slots) if slot}
+        self.constants = {name: selectors[n].constant for name, n in self.positions.items()}
         self.by_immediate = False  # whether an immediate's value tells it from another case
 
     @cached_property
@@ -85,6 +88,25 @@ class Case:
     def type_names(self) -> tuple[str, ...]:
         """The PTX types of the operands whose C++ type the caller chooses."""
         return tuple(dict.fromkeys(a.type.name for a, p in self.operands if a.type and p.checked))
+
+    @property
+    def takes_bits(self) -> bool:
+        """Whether one of its operands goes by size alone."""
+        return any(is_bits(kind) for _, kind in self.shape)
+
+    def overlaps(self, other: Case) -> bool:
+        """Whether some call fits both, as an `int` fits both `s32` and `b32`."""
+        types, own = self.leaf.variant.tables.types, dict(self.shape)
+
+        def size(kind: str) -> int:
+            return types[kind].bits if kind in types else int(kind[1:])
+
+        def agree(first: str, second: str) -> bool:
+            return first == second or ((is_bits(first) or is_bits(second)) and size(first) == size(second))
+
+        if self.shape == other.shape or not all(agree(own.get(name, kind), kind) for name, kind in other.shape):
+            return False
+        return not self.rows.keys().isdisjoint(other.rows)
 
     def takes_other_immediates_than(self, other: Case) -> bool:
         return any(
@@ -116,13 +138,18 @@ class Dispatch:
     """The cases of one C++ function, in the order in which it tries them."""
 
     def __init__(self, leaves: Sequence[Leaf], signature: Signature) -> None:
-        self.signature = signature
+        self.signature, self.tables = signature, leaves[0].variant.tables
         self.selectors = [Selector(p.constant, p.family) for p in signature.parameters if p.family and p.constant]
         self.selectors += [Selector(names.camel(family.name) + "Hint", family) for family in signature.hints]
         cases = [Case(leaf, signature, self.selectors) for leaf in leaves]
         # `b32` takes any four bytes, so the branches for exact types go first.
         self.cases = sorted(cases, key=lambda case: sum(is_bits(kind) for _, kind in case.shape))
         _refuse_clashes(self.cases)
+
+    @cached_property
+    def common_shape(self) -> list[tuple[str, str]]:
+        """What the shapes of all cases have. The wrapper asserts it, and no branch tests it."""
+        return [pair for pair in self.cases[0].shape if all(pair in case.shape for case in self.cases)]
 
     @cached_property
     def domain(self) -> Box:
@@ -133,8 +160,7 @@ class Dispatch:
     @cached_property
     def gate(self) -> Gate:
         """Where at least one form exists."""
-        targets = self.cases[0].leaf.variant.tables.targets
-        return targets.join(group.gate for case in self.cases for group in case.groups)
+        return self.tables.targets.join(group.gate for case in self.cases for group in case.groups)
 
     @cached_property
     def tag_gates(self) -> list[dict[int, Gate]]:
@@ -144,7 +170,7 @@ class Dispatch:
             for by_tag, chosen in zip(found, box, strict=True):
                 for tag in chosen:
                     by_tag[tag].add(gate)
-        join = self.cases[0].leaf.variant.tables.targets.join
+        join = self.tables.targets.join
         return [{tag: join(gates) for tag, gates in by_tag.items()} for by_tag in found]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ptxgen.cxx import asm, tags, typed
+from ptxgen.cxx import rules, tags, typed
 from ptxgen.cxx.cases import Case, Dispatch, is_bits
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT
@@ -14,9 +14,8 @@ from ptxgen.spec.operands import Operand
 from ptxgen.spec.tables import Type
 
 
-def _assert(condition: str, message: str) -> list[str]:
-    line = f'static_assert({condition}, "{message}");'
-    return [line] if len(line) <= asm.WIDTH else [f"static_assert({condition},", f'  "{message}");']
+def _assert(condition: str, message: str) -> str:
+    return f'static_assert({condition}, "{message}");'
 
 
 def _class_words(matches: Iterable[str]) -> str:
@@ -50,6 +49,16 @@ def shape_terms(shape: Iterable[tuple[str, str]], types: Mapping[str, Type]) -> 
     ]
 
 
+def operand_terms(case: Case, dispatch: Dispatch) -> list[str]:
+    """The tests of types, lengths and immediates that tell a case from the others."""
+    terms = shape_terms((pair for pair in case.shape if pair not in dispatch.common_shape), dispatch.tables.types)
+    if case.by_immediate:
+        terms += [
+            f"({range_test(operand, parameter)})" for operand, parameter in case.operands if operand.role == "imm"
+        ]
+    return terms
+
+
 def range_test(operand: Operand, parameter: Parameter) -> str:
     value = parameter.constant
     return " || ".join(
@@ -70,9 +79,10 @@ def _range_words(allowed: Iterable[range]) -> str:
 
 
 class Checks:
-    def __init__(self, dispatch: Dispatch, macro: str) -> None:
+    def __init__(self, dispatch: Dispatch) -> None:
         self.cases, self.selectors, self.domain = dispatch.cases, dispatch.selectors, dispatch.domain
-        self.dispatch, self.signature, self.macro = dispatch, dispatch.signature, macro
+        self.dispatch, self.signature = dispatch, dispatch.signature
+        self.supports: set[str] = set()  # the headers in `detail/` that the checks so far use
         self.variant = self.cases[0].leaf.variant
         self.subject = self.cases[0].leaf.function if self.variant.is_snippet else self.variant.instruction
 
@@ -88,39 +98,57 @@ class Checks:
         shared = set(opcodes[0]).intersection(*opcodes)
         return ".".join(word for word in opcodes[0] if word in shared and word and "?" not in word)
 
+    @property
+    def _hints(self) -> list[tags.Selector]:
+        return self.selectors[len(self.selectors) - len(self.signature.hints) :]
+
+    def hints(self) -> list[str]:
+        return [f"constexpr auto {hint.constant} = {hint.among_hints};" for hint in self._hints]
+
     def of_tags(self) -> list[str]:
-        hints = self.selectors[len(self.selectors) - len(self.signature.hints) :]
-        lines = [f"constexpr auto {h.constant} = detail::hint<{h.family.enum}, Hints::value...>();" for h in hints]
-        if hints:
-            kinds = listing((each.family.name for each in hints), "and")
-            given = f"detail::given<{', '.join(each.constant for each in hints)}>"
-            lines += _assert(
-                f"sizeof...(Hints) == {given}", f"{self.subject} takes at most one hint of each kind: {kinds}"
-            )
-        for selector, values in zip(self.selectors, self.domain, strict=True):
-            if len(values) < len(selector.family.tags) + (selector.family.hint or ABSENT in values):
-                lines += _assert(selector.test(values), f"{self.subject} takes {selector.words(values)} here")
+        lines = []
+        if hints := self._hints:
+            kinds = listing((hint.family.name for hint in hints), "and")
+            given = f"detail::given<{', '.join(hint.constant for hint in hints)}>"
+            message = f"{self.subject} takes at most one hint of each kind: {kinds}"
+            lines.append(_assert(f"sizeof...(Hints) == {given}", message))
+        for selector, taken in zip(self.selectors, self.domain, strict=True):
+            every = range(ABSENT, len(selector.family.tags))
+            if len(taken) < len(selector.family.tags) + (selector.family.hint or ABSENT in taken):
+                lines.append(_assert(selector.test(taken, every), f"{self.subject} takes {selector.words(taken)} here"))
         return lines
+
+    def of_rule(self, rule: rules.Rule) -> str:
+        message = f"{self._has_no_form}: {rule.words(self.selectors, self.domain)}"
+        return _assert(rule.test(self.selectors, self.domain), message)
+
+    @property
+    def _has_no_form(self) -> str:
+        kinds = ["modifiers"] if self.selectors else []
+        if any(case.shape for case in self.cases):
+            kinds.append("operand types")
+        return f"{self.subject} has no form with these {' and '.join(kinds) or 'arguments'}"
 
     def _parameter(self, constant: str) -> str:
         parameter = next(p for p in self.signature.parameters if constant in (p.checked and p.type, p.count))
         return f"what {parameter.name} points to" if parameter.kind == "address" else parameter.name
 
-    def of_types(self, shared: Sequence[tuple[str, str]]) -> list[str]:
+    def of_types(self) -> list[str]:
         lines = []
-        for kind, constants in _by_class(shared).items():
+        for kind, constants in _by_class(self.dispatch.common_shape).items():
             subjects = listing(map(self._parameter, constants), "and")
             (test,) = shape_terms(((each, kind) for each in constants), self.variant.tables.types)
-            lines += _assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}")
+            lines.append(_assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}"))
         if chosen := self.signature.chosen_result:
             size = chosen.bits // 8
-            lines += _assert(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes")
+            lines.append(_assert(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes"))
         return lines
 
-    def of_arguments(self, case: Case) -> list[list[str]]:
+    def of_arguments(self, case: Case) -> list[str]:
         checks = []
         if len(alike := [p for a, p in case.operands if a.exact and not a.space and p.checked]) > 1:
             message = f"{self.subject}: {listing((p.name for p in alike), 'and')} must have the same type"
+            self.supports.add("registers")
             checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
         given = [
             (a.type, p.type, p.name, p.kind == "value")
@@ -139,7 +167,7 @@ class Checks:
                 checks.append(_assert(f"detail::is_writable<{parameter.constant}>", message))
         return checks
 
-    def no_form(self) -> list[str]:
+    def no_form(self) -> str:
         accepted: dict[str, list[str]] = {}
         ranges: dict[str, list[range]] = {}
         for case in self.cases:
@@ -158,8 +186,9 @@ class Checks:
         legal = frozenset(combination for case in self.cases for combination in case.rows)
         if 1 < len(tags.cover(legal)) <= 3:
             facts.append(f"the tags are {tags.words(self.selectors, legal, self.domain)}")
-        what = " and ".join(["modifiers"] * bool(self.selectors) + ["operand types"] * bool(accepted)) or "arguments"
-        each_time = "depending on the tags, " * bool(self.selectors and any(len(set(k)) > 1 for k in accepted.values()))
+        each_time = (
+            "depending on the tags, " if self.selectors and any(len(set(k)) > 1 for k in accepted.values()) else ""
+        )
         detail = f" ({each_time}{'; '.join(facts)})" if facts else ""
-        message = f"{self.subject} has no form with these {what}{detail}; see 'ptxgen show {self.variant.instruction}'"
+        message = f"{self._has_no_form}{detail}; see 'ptxgen show {self.variant.instruction}'"
         return _assert("detail::never<Lazy>", message)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from ptxgen.cxx import availability, merge, typed
+from ptxgen.cxx import availability, merge, sharing, typed
+from ptxgen.cxx.body import Body
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Wrapper
@@ -18,7 +19,11 @@ from ptxgen.spec.product import Slot
 
 @dataclass(frozen=True)
 class Site:
-    """One way to call one form."""
+    """One way to call one form: the overload to call, and the leaf that says which arguments that form takes.
+
+    A form can have several sites. `ld.global.L1::evict_first.b32` is both `ld(space_global, p, L1_evict_first)` and, as
+    `cuda::ptx` has it, `ld_L1_evict_first(space_global, p)`.
+    """
 
     form: Form
     wrapper: Wrapper
@@ -71,6 +76,12 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
         for wrapper in overloads:
             wrapper.guarded = any(_could_take(wrapper, other) for other in overloads)
     tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
+
+    @cache
+    def find_shared() -> dict[Body, sharing.Shared]:
+        wrappers = [wrapper for overloads in by_name.values() for wrapper in overloads if wrapper.may_share]
+        return sharing.find([(wrapper.name, wrapper.logic) for wrapper in wrappers])
+
     functions = [
         Function(
             name,
@@ -79,6 +90,7 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
             f"{style.macro}_HAS_{name.upper().rstrip('_')}",
             gate,
             availability.condition(gate, tables, style.macro),
+            find_shared,
         )
         for name, found in by_name.items()
         for gate in [tables.targets.join(wrapper.gate for wrapper in found)]

@@ -1,17 +1,17 @@
 """Which gates a wrapper has to check, and for which of its calls.
 
 The forms of a wrapper can have different gates. `atom` exists everywhere, but with `scope_cluster` only from sm_90 on,
-and for `.b128` only from PTX 8.3 on. The first is said once, at the top of the body, and the second in its branch.
+and for `.b128` only from PTX 8.3 on. Each of those is one `Need`, with a C++ test of the call's tags and types.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ptxgen.cxx import tags
-from ptxgen.cxx.cases import Case, Dispatch
-from ptxgen.cxx.tags import ABSENT, Combination
+from ptxgen.cxx import checks, tags
+from ptxgen.cxx.cases import Case, Dispatch, Group
+from ptxgen.cxx.tags import ABSENT
 from ptxgen.spec.gates import Gate
 
 # A longer account of the tags that need a gate helps nobody.
@@ -23,60 +23,93 @@ class Need:
     """A gate that must be open for some calls."""
 
     gate: Gate
-    when: str = "true"  # a C++ test of the tags
+    when: str = "true"  # a C++ test of the call
     said: str = ""  # those calls in words, such as `scope_cluster`; empty for all of them
     features: tuple[str, ...] = ()  # tags and types whose own macros may test this gate
 
 
-class Needs:
-    """Together, `common` and a case's own are closed exactly where the form that a call selects does not exist."""
+def of(dispatch: Dispatch) -> list[Need]:
+    """One of these is unmet exactly where the form that a call selects does not exist.
 
-    def __init__(self, dispatch: Dispatch) -> None:
-        self.dispatch = dispatch
-        self.targets = dispatch.cases[0].leaf.variant.tables.targets
-
-    @property
-    def common(self) -> list[Need]:
-        """The narrowest come first, because a build that stops at one refusal shows only the first."""
-        dispatch, found = self.dispatch, []
-        for selector, by_tag, domain in zip(dispatch.selectors, dispatch.tag_gates, dispatch.domain, strict=True):
-            alike: dict[Gate, list[int]] = {}
-            for tag in domain:
-                if by_tag[tag] != dispatch.gate:
-                    alike.setdefault(by_tag[tag], []).append(tag)
-            for gate, chosen in alike.items():
-                names = tuple(selector.family.tags[tag].name for tag in chosen if tag != ABSENT)
-                found.append(Need(gate, selector.test(chosen, domain), selector.words(chosen), names))
+    The narrowest come first, because a build that stops at one refusal shows only the first.
+    """
+    found = []
+    if any(group.gate != dispatch.gate for case in dispatch.cases for group in case.groups):
+        found = [*_of_tags(dispatch), *_of_types(dispatch)]
         found.sort(key=lambda need: (len(need.gate.entries), [-part for part in need.gate.least]))
-        return found if dispatch.gate == self.targets.everywhere else [*found, Need(dispatch.gate)]
+    return found if dispatch.gate == dispatch.tables.targets.everywhere else [*found, Need(dispatch.gate)]
 
-    def of(self, case: Case) -> list[Need]:
-        """What `common` leaves unchecked of one case."""
-        dispatch = self.dispatch
-        needing: dict[frozenset[Combination], list[Gate]] = {}
-        for gate in dict.fromkeys(self._unchecked(case)):
-            forms = frozenset(form for group in case.groups if gate in group.requirements for form in group.forms)
-            needing.setdefault(forms, []).append(gate)
-        found = []
-        for forms, gates in needing.items():
-            gate = self.targets.meet((dispatch.gate, *gates))
-            if len(forms) == len(case.rows):
-                found.append(Need(gate, said="these arguments", features=case.type_names))
-            else:
-                said = tags.words(dispatch.selectors, forms, case.box)
-                when = tags.condition(dispatch.selectors, forms, case.box)
-                found.append(Need(gate, when, said if len(said) < _LONGEST_WORDS else "these modifiers"))
-        return found
 
-    def _unchecked(self, case: Case) -> Iterator[Gate]:
-        targets = self.targets
-        for group in case.groups:
-            if group.gate != self.dispatch.gate:
-                by_tags = zip(self.dispatch.tag_gates, group.box, strict=True)
-                checked = targets.meet(
-                    (self.dispatch.gate, *(targets.join(by_tag[tag] for tag in chosen) for by_tag, chosen in by_tags))
-                )
-                yield from (gate for gate in group.requirements if targets.meet((checked, gate)) != checked)
+def _of_tags(dispatch: Dispatch) -> Iterator[Need]:
+    """What every call with one tag needs."""
+    for selector, by_tag, domain in zip(dispatch.selectors, dispatch.tag_gates, dispatch.domain, strict=True):
+        alike: dict[Gate, list[int]] = {}
+        for tag in domain:
+            if by_tag[tag] != dispatch.gate:
+                alike.setdefault(by_tag[tag], []).append(tag)
+        for gate, chosen in alike.items():
+            names = tuple(selector.family.tags[tag].name for tag in chosen if tag != ABSENT)
+            yield Need(gate, selector.test(chosen, domain), selector.words(chosen), names)
+
+
+def _of_types(dispatch: Dispatch) -> Iterator[Need]:
+    """What `_of_tags` leaves: the needs of operand types, and of several tags together."""
+    by_types: dict[str, list[Case]] = {}
+    for case in dispatch.cases:
+        by_types.setdefault(" && ".join(_selecting(case, dispatch)), []).append(case)
+    needing: dict[tuple[Gate, str, str], list[str]] = {}
+    for types, cases in by_types.items():
+        groups = [group for case in cases for group in case.groups]
+        for gate in dict.fromkeys(gate for group in groups for gate in _unchecked(group, dispatch)):
+            needing.setdefault((gate, *_tags_needing(gate, groups, dispatch)), []).append(types)
+    together: dict[tuple[str, str, tuple[str, ...]], list[Gate]] = {}
+    for (gate, test, said), choices in needing.items():
+        together.setdefault((test, said, tuple(choices)), []).append(gate)
+    for (test, said, chosen), gates in together.items():
+        terms, names = [test] if test else [], [name for types in chosen for name in by_types[types][0].type_names]
+        if len(chosen) < len(by_types):
+            terms.append(chosen[0] if len(chosen) == 1 else f"({' || '.join(f'({types})' for types in chosen)})")
+            said = "these arguments"
+        gate = dispatch.tables.targets.meet((dispatch.gate, *gates))
+        yield Need(gate, " && ".join(terms) or "true", said, tuple(names))
+
+
+def _selecting(case: Case, dispatch: Dispatch) -> list[str]:
+    """Tests of the operands that select the case. A case for any four bytes does not get the types of earlier ones."""
+    terms = checks.operand_terms(case, dispatch)
+    for earlier in dispatch.cases[: dispatch.cases.index(case)] if case.takes_bits else ():
+        if case.overlaps(earlier):
+            tested = tags.condition(dispatch.selectors, frozenset(earlier.rows), dispatch.domain)
+            terms.append(f"!({' && '.join(filter(None, [*checks.operand_terms(earlier, dispatch), tested]))})")
+    return terms
+
+
+def _unchecked(group: Group, dispatch: Dispatch) -> list[Gate]:
+    if group.gate == dispatch.gate:
+        return []
+    targets, by_tags = dispatch.tables.targets, zip(dispatch.tag_gates, group.box, strict=True)
+    checked = targets.meet(
+        (dispatch.gate, *(targets.join(by_tag[tag] for tag in chosen) for by_tag, chosen in by_tags))
+    )
+    return [gate for gate in group.requirements if targets.meet((checked, gate)) != checked]
+
+
+def _tags_needing(gate: Gate, groups: Sequence[Group], dispatch: Dispatch) -> tuple[str, str]:
+    """A test, and words, for the tags of those groups that require the gate. Both are empty if all need it."""
+    meet = dispatch.tables.targets.meet
+    having = [group for group in groups if gate in group.requirements]
+    lacking = [group.box for group in groups if meet((group.gate, gate)) != group.gate]
+    tested = []
+    for n, selector in enumerate(dispatch.selectors):
+        chosen = sorted({tag for group in having for tag in group.box[n]})
+        if len(left := [box for box in lacking if not set(chosen).isdisjoint(box[n])]) < len(lacking):
+            tested.append((selector.test(chosen, dispatch.domain[n]), selector.words(chosen)))
+            lacking = left
+    if lacking:  # no box parts the two
+        forms = frozenset(form for group in having for form in group.forms)
+        return tags.condition(dispatch.selectors, forms, dispatch.domain), "these modifiers"
+    said = " and ".join(words for _, words in tested)
+    return " && ".join(test for test, _ in tested), said if len(said) < _LONGEST_WORDS else "these modifiers"
 
 
 def features(dispatches: Iterable[Dispatch]) -> dict[str, Gate]:

@@ -31,6 +31,15 @@ class Parameter:
     peers: tuple[str, ...] = ()  # where an `int` takes the type of its peers: the arguments of `detail::beside`
     member: str = ""  # what follows its name to give its bits, where it is a class of `detail/operands/`
 
+    @property
+    def passed_on(self) -> str:
+        """The argument that passes it on to another function with the same parameter."""
+        if self.kind == "imm":
+            return f"n32_t<{self.constant}>{{}}"
+        if self.kind == "tag":
+            return f"{self.declaration}{{}}"
+        return f"{self.name}..." if self.kind == "tie" else self.name
+
 
 @dataclass(frozen=True)
 class Signature:
@@ -39,6 +48,7 @@ class Signature:
     parameters: tuple[Parameter, ...]
     hints: tuple[Family, ...]
     chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
+    returns_address: bool = False
 
     @property
     def ties(self) -> bool:
@@ -56,6 +66,40 @@ class Signature:
             default = f" = {parameter.default}" if trailing and parameter.default else ""
             listed.append(parameter.declaration + default)
         return listed[::-1] + (["Hints..."] if self.hints else [])
+
+    @property
+    def explicit(self) -> list[str]:
+        """The template arguments that a call has to pass on, since `arguments` do not tell them."""
+        immediates = [parameter.constant for parameter in self.parameters if parameter.kind == "imm"]
+        if self.chosen_result:
+            return [*immediates, "Result"]
+        return immediates if self.ties else []
+
+    @property
+    def arguments(self) -> list[str]:
+        """What passes a call on to another function with this signature."""
+        passed = [p.passed_on for p in self.parameters if not (p.kind == "imm" and self.ties)]
+        return [*passed, "Hints{}..."] if self.hints else passed
+
+    @property
+    def address_guards(self) -> list[str]:
+        """The entries of `template` that keep address parameters from taking other types."""
+        return [f"detail::if_address<{p.constant}> = 0" for p in self.parameters if p.kind == "address"]
+
+    @property
+    def supports(self) -> set[str]:
+        """The headers in `detail/` that the declaration uses."""
+        found = {f"tags/{family.name}" for family in (*self.hints, *(p.family for p in self.parameters)) if family}
+        if self.returns_address:
+            found.add("addresses")
+        for parameter in self.parameters:
+            if parameter.kind == "address":
+                found.add("addresses")
+            if parameter.kind == "imm":
+                found.add("constants")
+            if parameter.peers or parameter.kind in ("array", "array reference"):
+                found.add("registers")
+        return found
 
 
 def match(operand: Operand) -> str:
@@ -109,7 +153,7 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
         ]
     result, chosen = _result(results, parameters, operands)
     front += [f"class Result = {names.scalar(chosen)}"] if chosen else []
-    return Signature((*front, *template), result, parameters, hints, chosen)
+    return Signature((*front, *template), result, parameters, hints, chosen, returns_address)
 
 
 def _same_types(these: Sequence[Operand | None], those: Sequence[Operand | None]) -> bool:

@@ -30,6 +30,11 @@ class Selector:
         family = self.family
         return f"{family.enum}::{'none' if index == ABSENT else family.tags[index].enumerator}"
 
+    @property
+    def among_hints(self) -> str:
+        """Picks a hint of its family from those of a call."""
+        return f"detail::hint<{self.family.enum}, Hints::value...>()"
+
     def text(self, index: int) -> str:
         """What the tag adds to an opcode."""
         text = "" if index == ABSENT else self.family.tags[index].text
@@ -72,7 +77,11 @@ def cover(combinations: frozenset[Combination]) -> tuple[Box, ...]:
 
 def condition(selectors: Sequence[Selector], combinations: frozenset[Combination], known: Box) -> str:
     """A C++ test for the combinations, given that the tags lie in `known`. Empty if it always holds."""
-    boxes = cover(combinations)
+    return test(selectors, cover(combinations), known)
+
+
+def test(selectors: Sequence[Selector], boxes: Sequence[Box], known: Box) -> str:
+    """The same for the combinations in some boxes."""
     terms = [
         [selectors[n].test(chosen, known[n]) for n, chosen in enumerate(box) if chosen != known[n]] for box in boxes
     ]

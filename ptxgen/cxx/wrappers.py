@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from ptxgen.cxx import adapters, availability, merge, names, needs, signature
-from ptxgen.cxx.body import Body, Branch
-from ptxgen.cxx.body import build as build_body
+from ptxgen.cxx import adapters, availability, body, forwarders, merge, names, needs, printing, sharing, splicing, typed
+from ptxgen.cxx import signature as signatures
 from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.names import Style
+from ptxgen.cxx.signature import Signature
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.model import Variant
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
-_WIDTH = 116
 _LAZY = "detail::lazy Lazy = detail::on_call"
 
 
-def _list(head: str, items: Sequence[str], tail: str) -> list[str]:
-    """A bracketed list on one line, or filled over several."""
-    if len(line := f"{head}{', '.join(items)}{tail}") <= _WIDTH:
-        return [line]
-    lines = [head.rstrip(), " "]
-    for item in items:
-        if len(lines[-1]) + len(item) > _WIDTH - 2:
-            lines.append(" ")
-        lines[-1] += f" {item},"
-    return [*lines[:-1], lines[-1][:-1] + tail]
+@dataclass(frozen=True)
+class Printed:
+    """What stands between a wrapper's braces. A template of 0.1.0 reads it as one branch with no checks before it."""
+
+    lines: list[str]
+    checks: tuple[()] = ()
+    otherwise: tuple[()] = ()
+
+    @property
+    def branches(self) -> list[Printed]:
+        return [self]
 
 
 class Wrapper:
@@ -40,7 +40,7 @@ class Wrapper:
 
     def __init__(self, members: Sequence[Leaf], fixed_tags: frozenset[int], style: Style) -> None:
         self.name, self.leaves, self.style = members[0].function, members, style
-        self.signature = signature.build(members, fixed_tags)
+        self.signature = signatures.build(members, fixed_tags)
         self.dispatch = Dispatch(members, self.signature)
         self.guarded = True  # whether its address parameters must refuse other types, for another overload's sake
         self.core: Wrapper | None = None  # the overload that it forwards to
@@ -61,48 +61,130 @@ class Wrapper:
 
     @property
     def needs(self) -> str:
-        return self.leaves[0].variant.tables.targets.describe(self.gate)
+        """The gate of the forms in `synopses`, in words."""
+        return self.dispatch.tables.targets.describe(self._full_dispatch.gate)
 
     @cached_property
     def variants(self) -> list[Variant]:
-        return list(dict.fromkeys(leaf.variant for leaf in self.leaves))
+        return list(dict.fromkeys(leaf.variant for leaf in self.absorbed or self.leaves))
 
     @cached_property
     def synopses(self) -> list[Synopsis]:
-        rows = ((v, [row for leaf in self.leaves if leaf.variant is v for row in leaf.rows]) for v in self.variants)
+        """Its forms, with those of the overloads that forward to it."""
+        leaves = self.absorbed or self.leaves
+        rows = ((v, [row for leaf in leaves if leaf.variant is v for row in leaf.rows]) for v in self.variants)
         return list(dict.fromkeys(synopsis(variant, found) for variant, found in rows))
+
+    @cached_property
+    def _full_dispatch(self) -> Dispatch:
+        if self.absorbed:
+            return Dispatch(merge.merged(self.absorbed, self.leaves[0].arguments), self.signature)
+        return self.dispatch
+
+    @cached_property
+    def logic(self) -> body.Body:
+        """What it checks and emits. An overload with a `core` leaves that to its core."""
+        return body.build(self._full_dispatch, self.style.macro, self.function.guard)
+
+    @cached_property
+    def shorter(self) -> dict[Wrapper, forwarders.Forwarder]:
+        """The overloads that forward to it, without those that another of them serves."""
+        members = [wrapper for wrapper in self.function.wrappers if wrapper.core is self]
+        arguments = self.leaves[0].arguments
+        places = (tuple(merge.places(member.leaves[0].arguments, arguments) or ()) for member in members)
+        shorts = [forwarders.Short(member.signature, own) for member, own in zip(members, places, strict=True)]
+        built = forwarders.build(self.signature, shorts) if shorts else []
+        return {member: forwarder for member, forwarder in zip(members, built, strict=True) if forwarder}
+
+    @cached_property
+    def shared(self) -> sharing.Shared | None:
+        return self.function.find_shared().get(self.logic) if self.may_share else None
+
+    @property
+    def may_share(self) -> bool:
+        return not self.core and len(self._full_dispatch.cases) >= sharing.FEWEST_BRANCHES
+
+    @cached_property
+    def is_written_out(self) -> bool:
+        """Whether compilers that cannot splice get its branches from `detail/literal/`."""
+        return not self.core and (bool(self.shared) or splicing.has_everyday_splices(self.logic))
+
+    @cached_property
+    def _splices(self) -> bool:
+        return any(map(splicing.is_spliced, self.logic.branches))
+
+    @property
+    def own_supports(self) -> set[str]:
+        """The headers in `detail/` that its signature and its branches use."""
+        operands = [operand for leaf in self.leaves for operand in leaf.operands.values()]
+        return {*self.signature.supports, *typed.supports(operands), *self.logic.supports}
+
+    @property
+    def supports(self) -> set[str]:
+        found = self.own_supports
+        if self._splices:
+            found.add("refusal")
+        if self.shared:
+            found.add(self.shared.support)
+        if any(forwarder.is_generic for forwarder in self.shorter.values()):
+            found.add("optional_tags")
+        return found
+
+    def template(self, signature: Signature) -> list[str]:
+        """The template parameters of its own signature, or of one made from it."""
+        group = [other for other in self.function.wrappers if other.core is self.core] if self.core else [self]
+        is_guarded = self.guarded or (signature is not self.signature and any(other.guarded for other in group))
+        return [entry for entry in signature.template if is_guarded or entry not in signature.address_guards]
 
     @property
     def definition(self) -> list[str]:
-        macro, found = self.style.macro, self.signature
-        kept = [each for each in found.template if self.guarded or not each.startswith("detail::if_address")]
-        template = _list("template <", [*kept, _LAZY], ">")
-        return template + _list(
-            f"{macro}_DEVICE {found.result} {names.before_call(self.name)}(", found.declarations, ")"
-        )
+        """The lines before its opening brace."""
+        signature = self.core.shorter[self].signature if self.core else self.signature
+        template = self.template(signature)
+        # Only a template waits for a call before it checks anything.
+        if not template or (not self.core and (self.logic.uses_lazy or (self._splices and not self.is_written_out))):
+            template.append(_LAZY)
+        return self._head(names.before_call(self.name), template, signature)
 
-    @cached_property
-    def body(self) -> Body:
+    def _head(self, name: str, template: Sequence[str], signature: Signature) -> list[str]:
+        head = f"{self.style.macro}_DEVICE {signature.result} {name}("
+        return printing.listed("template <", template, ">") + printing.listed(head, signature.declarations, ")")
+
+    @property
+    def body(self) -> Printed:
         if self.core:
-            return Body([], [Branch("", self._forwarding(self.core))])
-        if self.absorbed:
-            merged = merge.merged(self.absorbed, self.leaves[0].arguments)
-            return build_body(Dispatch(merged, self.signature), self.style.macro, self.function.guard)
-        return build_body(self.dispatch, self.style.macro, self.function.guard)
+            callee = names.before_call(f"::{self.style.namespace}::{self.name}")
+            return Printed(printing.listed(f"return {callee}(", self.core.shorter[self].arguments, ");"))
+        macro, logic = self.style.macro, self.logic
+        if self.shared:
+            branches = [self._call(self.shared.name, f"detail::{self.shared.name}_words::{self.name}")]
+        else:
+            branches = splicing.spliced(logic, macro)
+        if self.is_written_out:
+            branches = [f"#if {macro}_CAN_SPLICE", *branches, "#else", self._call(self._written_out_name), "#endif"]
+        return Printed(printing.fitted([*logic.hints, *logic.checks, *branches]))
 
-    def _forwarding(self, core: Wrapper) -> list[str]:
-        positions = merge.places(self.leaves[0].arguments, core.leaves[0].arguments) or []
-        own = dict(zip(positions, self.signature.parameters, strict=True))
-        arguments = []
-        for position, parameter in enumerate(core.signature.parameters):
-            if family := parameter.family:
-                arguments.append(
-                    f"{family.template}<{own[position].constant if position in own else f'{family.enum}::none'}>{{}}"
-                )
-            else:
-                arguments.append(f"n32_t<{parameter.constant}>{{}}" if parameter.kind == "imm" else parameter.name)
-        arguments += ["Hints{}..."] if core.signature.hints else []
-        return _list(f"return {names.before_call(f'::{self.style.namespace}::{self.name}')}(", arguments, ");")
+    def written_out(self, writer: splicing.WrittenOut) -> list[str]:
+        """The function that has its branches for compilers that cannot splice."""
+        return self._helper(self._written_out_name, [], writer.lines(self.logic))
+
+    def shared_definition(self, shared: sharing.Shared) -> list[str]:
+        lines = printing.fitted(shared.lines(self.style.macro))
+        return self._helper(shared.name, [f"{shared.name}_words {sharing.WORDS}"], lines)
+
+    @property
+    def _written_out_name(self) -> str:
+        return f"{self.name.rstrip('_')}_written_out_{self.function.wrappers.index(self) + 1}"
+
+    def _helper(self, name: str, leading: list[str], lines: list[str]) -> list[str]:
+        """A function in `detail` with the wrapper's parameters."""
+        head = self._head(name, [*leading, *self.template(self.signature), _LAZY], self.signature)
+        hints = [f"[[maybe_unused]] {line}" for line in self.logic.hints]
+        return [*head[:-1], f"{head[-1]} {{", *printing.indented([*hints, *lines]), "}"]
+
+    def _call(self, helper: str, *leading: str) -> str:
+        explicit = ", ".join([*leading, *self.signature.explicit])
+        return f"return detail::{helper}{f'<{explicit}>' if explicit else ''}({', '.join(self.signature.arguments)});"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +197,8 @@ class Function:
     macro: str
     gate: Gate
     available: str  # the macro's value
+    # Finds the bodies that the functions of its instruction share. Most uses of a function never ask.
+    find_shared: Callable[[], dict[body.Body, sharing.Shared]] = field(default=dict)
 
     def __post_init__(self) -> None:
         for wrapper in self.wrappers:
@@ -149,7 +233,26 @@ class Function:
 
     @property
     def in_order_of_definition(self) -> list[Wrapper]:
-        return sorted(self.wrappers, key=lambda wrapper: wrapper.core is not None)
+        """Each overload with a body of its own, followed by those that forward to it."""
+        return [found for wrapper in self._cores for found in (wrapper, *wrapper.shorter)]
+
+    @property
+    def _cores(self) -> list[Wrapper]:
+        return [wrapper for wrapper in self.wrappers if not wrapper.core]
+
+    @property
+    def gates(self) -> list[Gate]:
+        """Those whose macros its definition, or its stand-in, uses."""
+        own = [] if self.gate == self.wrappers[0].dispatch.tables.targets.everywhere else [self.gate]
+        return own + [gate for wrapper in self._cores for gate in wrapper.logic.gates]
+
+    @property
+    def supports(self) -> set[str]:
+        """The headers in `detail/` that its definition uses."""
+        found = {name for wrapper in self._cores for name in wrapper.supports}
+        if self.adapters:
+            found.add("holders")
+        return found
 
     @cached_property
     def adapters(self) -> list[str]:
@@ -158,12 +261,12 @@ class Function:
         for adapter in adapters.build([adapters.Overload(found.signature, found.leaves) for found in self.wrappers]):
             callee = names.before_call(f"::{style.namespace}::{self.name}{adapter.explicit}")
             call = f"{callee}({', '.join(adapter.arguments)})"
-            lines += _list("template <", adapter.template, ">")
-            lines += _list(f"{style.macro}_DEVICE auto {name}(", adapter.parameters, ")")
+            lines += printing.listed("template <", adapter.template, ">")
+            lines += printing.listed(f"{style.macro}_DEVICE auto {name}(", adapter.parameters, ")")
             lines.append(f"  {style.macro}_CALLS({call})")
         for template, parameters in filter(None, (adapters.variable_trap(found.signature) for found in self.wrappers)):
-            lines += _list("template <", template, ">")
-            lines += _list(f"{style.macro}_DEVICE detail::cast_the_int_variable {name}(", parameters, ");")
+            lines += printing.listed("template <", template, ">")
+            lines += printing.listed(f"{style.macro}_DEVICE detail::cast_the_int_variable {name}(", parameters, ");")
         return lines
 
     @cached_property

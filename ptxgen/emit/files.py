@@ -6,11 +6,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from ptxgen.cxx import availability, hazards
-from ptxgen.cxx.layout import is_late, layout
+from ptxgen.cxx import availability, hazards, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.wrappers import Function
+from ptxgen.cxx.wrappers import Function, Wrapper
 from ptxgen.emit import meanings, pages
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
@@ -25,7 +24,7 @@ RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "c
 
 def _entry(instruction: Instruction) -> str:
     """The header through which an umbrella includes the instruction."""
-    late = instruction.header == "umbrella" and is_late(instruction.gate, instruction.variants[0].tables)
+    late = instruction.header == "umbrella" and layout.is_late(instruction.gate, instruction.variants[0].tables)
     return f"{'detail/late/' * late}{instruction.stem}.cuh"
 
 
@@ -48,7 +47,17 @@ class Renderer:
     def support(self, instructions: Sequence[Instruction] | None = None) -> Iterator[File]:
         """What belongs to no single instruction. It leaves out the operand types that none of `instructions` takes."""
         targets = list(self.tables.targets.by_name.values())
-        for name in ("config", "refusal", "core", "constants", "addresses", "registers", "holders", "lists"):
+        for name in (
+            "config",
+            "refusal",
+            "core",
+            "constants",
+            "addresses",
+            "registers",
+            "holders",
+            "lists",
+            "optional_tags",
+        ):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
@@ -75,6 +84,7 @@ class Renderer:
             header = f"{self.style.prefix}/detail/{hazards.support(instruction.stem)}.cuh"
             context = {"instruction": instruction, "warnings": warnings}
             yield self.header("cuda/hazards.cuh.j2", header, instruction.source, **context)
+        yield from self._shared(instruction, lowered.wrappers)
         if instruction.header == "split":
             for function in lowered.functions:
                 yield from self._wrappers(instruction, function.header, [function])
@@ -97,19 +107,40 @@ class Renderer:
             self._gates[check.label] = self.header("cuda/gate.cuh.j2", header, check=check)
         return self._gates[check.label]
 
+    def _shared(self, instruction: Instruction, wrappers: Sequence[Wrapper]) -> Iterator[File]:
+        for shared in dict.fromkeys(wrapper.shared for wrapper in wrappers if wrapper.shared):
+            members = [wrapper for wrapper in wrappers if wrapper.shared is shared]
+            needed = ""  # a build that has stand-ins for all of them does not read the branches
+            if all(layout.has_stand_in(member.function, self.tables) for member in members):
+                gate = self.tables.targets.join(member.function.gate for member in members)
+                needed = f"({availability.condition(gate, self.tables, self.style.macro)})"
+            yield self.header(
+                "cuda/shared.cuh.j2",
+                f"{self.style.prefix}/detail/{shared.support}.cuh",
+                instruction.source,
+                instruction=instruction,
+                shared=shared,
+                needed=needed,
+                supports=layout.in_order(members[0].own_supports - {"refusal"} | {"constants"}),
+                definition=members[0].shared_definition(shared),
+            )
+
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
-        relative = header.removeprefix(f"{self.style.prefix}/")
+        prefix, macro = self.style.prefix, self.style.macro
+        relative = header.removeprefix(f"{prefix}/")
         up = "../" * relative.count("/")
-        found = layout(functions, self.tables, self.style.macro, up)
-        found.supports.extend([hazards.support(instruction.stem)] if instruction.hazards else [])
-        twin = f"detail/literal/{relative}" if found.form_lists else ""
-        context = {"instruction": instruction, "functions": functions, "up": up, **vars(found)}
+        found, literal = layout.layout(functions, self.tables, macro, up), layout.literal(functions, macro)
+        twin = f"detail/literal/{relative}" if literal.written_out else ""
+        context = {"instruction": instruction, "functions": functions, "up": up, **vars(found), **vars(literal)}
         yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, **context)
         yield from map(self._gate, found.checks)
-        if (entry := _entry(instruction)) != f"{instruction.stem}.cuh":
-            available = availability.condition(instruction.gate, self.tables, self.style.macro)
-            context |= vars(layout(functions, self.tables, self.style.macro, "../../"))
-            context |= {"available": available, "header_guard": self._guard(header)}
-            yield self.header("cuda/late.cuh.j2", f"{self.style.prefix}/{entry}", instruction.source, **context)
         if twin:
-            yield self.header("cuda/literal.cuh.j2", f"{self.style.prefix}/{twin}", instruction.source, **context)
+            yield self.header("cuda/written_out.cuh.j2", f"{prefix}/{twin}", instruction.source, **context)
+        if (entry := _entry(instruction)) != f"{instruction.stem}.cuh":
+            context |= vars(layout.layout(functions, self.tables, macro, "../../"))
+            context |= {
+                "supports": [name for name in found.supports if not name.startswith(("shared/", "hazards/"))],
+                "available": availability.condition(instruction.gate, self.tables, macro),
+                "header_guard": self._guard(header),
+            }
+            yield self.header("cuda/late.cuh.j2", f"{prefix}/{entry}", instruction.source, **context)

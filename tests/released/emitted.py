@@ -48,9 +48,17 @@ def _source(calls):
     return "\n".join(lines)
 
 
+def _without_unread_zeros(kernel):
+    """NVRTC gives text that it splices into an opcode a register, which it sets to 0 and nothing reads."""
+    for statement, register in re.findall(r"(mov\.u32\s+(%r\d+), 0;)", kernel):
+        if len(re.findall(rf"{register}\b", kernel)) == 1:
+            kernel = kernel.replace(statement, "")
+    return kernel
+
+
 def normalised(kernel):
     """One statement a line, without comments and the compiler's declarations, and registers numbered by first use."""
-    kernel = re.sub(r"//.*|\.reg\s+\.\w+\s+%\w+<\d+>;", "", kernel)
+    kernel = _without_unread_zeros(re.sub(r"//.*|\.reg\s+\.\w+\s+%\w+<\d+>;", "", kernel))
     kernel = re.sub(r"\bcall_\d+(?=_param)", "call", kernel)
     kernel = re.sub(r"\$L__BB\d+_", "$L_", kernel)
     numbers = {}

@@ -37,6 +37,24 @@
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        multicast_mask blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -47,12 +65,6 @@
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, cache_policy policy);
-
-.. raw:: html
-
-   <details><summary>More signatures and names (10 functions in all)</summary>
-
-.. code-block:: text
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
@@ -65,6 +77,20 @@
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, multicast_mask blocks,
        cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask blocks, cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
@@ -87,6 +113,12 @@
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, multicast_mask blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
@@ -108,6 +140,13 @@
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, multicast_mask blocks, cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       cache_policy policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -133,6 +172,22 @@
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount]);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
@@ -158,6 +213,23 @@
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
+       cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], multicast_mask blocks,
        cache_policy policy);
 
@@ -183,6 +255,20 @@
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2]);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], multicast_mask blocks);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -205,6 +291,20 @@
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], cache_policy policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], multicast_mask blocks, cache_policy policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128

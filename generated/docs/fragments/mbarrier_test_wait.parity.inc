@@ -23,6 +23,11 @@
    bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        mbarrier_parity phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase);
+
 **Needs** sm_80 or later with PTX 7.1.
 
 * With ``<sem>``: sm_80 or later with PTX 8.0.

@@ -81,6 +81,16 @@
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        mbarrier_parity phase, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity phase, uint32_t ns);
+
 **Needs** sm_90 or later with PTX 7.8.
 
 * With ``<sem>``: sm_90 or later with PTX 8.0.

@@ -10,9 +10,8 @@
 #ifndef PTXGEN_ABS_CUH
 #define PTXGEN_ABS_CUH
 
-#include "detail/core.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ABS (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ABS_FTZ (PTXGEN_SM > 0)
@@ -63,7 +62,7 @@ PTXGEN_DEVICE AType abs(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show abs'");
+        "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show abs'");
   }
 }
 
@@ -91,8 +90,7 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "abs: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16", "PTXGEN_HAS_ABS_F16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -109,8 +107,7 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "abs: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", "PTXGEN_HAS_ABS_F16X2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -127,8 +124,7 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "abs: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16", "PTXGEN_HAS_ABS_BF16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -145,8 +141,7 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "abs: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", "PTXGEN_HAS_ABS_BF16X2", true);
   uint32_t d;
   asm("abs.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -163,8 +158,7 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "abs: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", "PTXGEN_HAS_ABS_FTZ_F16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -181,8 +175,7 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "abs: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", "PTXGEN_HAS_ABS_FTZ_F16X2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -7,7 +7,6 @@
 #ifndef PTXGEN_ACTIVEMASK_CUH
 #define PTXGEN_ACTIVEMASK_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ACTIVEMASK (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)

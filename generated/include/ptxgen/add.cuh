@@ -11,11 +11,10 @@
 #ifndef PTXGEN_ADD_CUH
 #define PTXGEN_ADD_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -225,7 +224,8 @@ PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show add'");
+        "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -314,8 +314,9 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with these arguments", "PTXGEN_HAS_ADD_SAT_WITH_U32",
+      detail::is<'u', 32, AType, BType>);
   if constexpr (detail::is<'u', 32, AType, BType>) {
-    PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with these arguments", "PTXGEN_HAS_ADD_SAT_WITH_U32", true);
     uint32_t d;
     asm("add.sat.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
@@ -329,7 +330,7 @@ PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see 'ptxgen show add'");
+        "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see 'ptxgen show add'");
   }
 }
 
@@ -489,7 +490,7 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
+        "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -593,7 +594,7 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
+        "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -697,7 +698,7 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
+        "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -801,7 +802,7 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
+        "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -896,7 +897,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", "PTXGEN_HAS_ADD_F16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -915,7 +916,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", "PTXGEN_HAS_ADD_F16X2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -934,7 +935,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "add: a and b must be bf16, not another floating format");
+      "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", "PTXGEN_HAS_ADD_BF16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -953,7 +954,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "add: a and b must be bf16x2, not another floating format");
+      "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", "PTXGEN_HAS_ADD_BF16X2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -972,7 +973,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", "PTXGEN_HAS_ADD_SAT_F16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -991,7 +992,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", "PTXGEN_HAS_ADD_SAT_F16X2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1010,7 +1011,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", "PTXGEN_HAS_ADD_FTZ_F16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1029,7 +1030,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", "PTXGEN_HAS_ADD_FTZ_F16X2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1048,7 +1049,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", "PTXGEN_HAS_ADD_FTZ_SAT_F16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1067,7 +1068,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", "PTXGEN_HAS_ADD_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1086,7 +1087,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", "PTXGEN_HAS_ADD_RN_F16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1105,7 +1106,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", "PTXGEN_HAS_ADD_RN_F16X2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1124,7 +1125,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "add: a and b must be bf16, not another floating format");
+      "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", "PTXGEN_HAS_ADD_RN_BF16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1143,7 +1144,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "add: a and b must be bf16x2, not another floating format");
+      "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", "PTXGEN_HAS_ADD_RN_BF16X2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1162,7 +1163,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", "PTXGEN_HAS_ADD_RN_SAT_F16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1181,7 +1182,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", "PTXGEN_HAS_ADD_RN_SAT_F16X2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1200,7 +1201,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", "PTXGEN_HAS_ADD_RN_FTZ_F16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1219,7 +1220,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1238,7 +1239,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16, not another floating format");
+      "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("add.rn.ftz.sat.f16 %0, %1, %2;"
@@ -1259,7 +1260,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "add: a and b must be f16x2, not another floating format");
+      "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -1280,8 +1281,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1302,8 +1302,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1324,8 +1323,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1346,8 +1344,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1368,8 +1365,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1390,8 +1386,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1412,8 +1407,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1434,8 +1428,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1456,8 +1449,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1478,8 +1470,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1501,7 +1492,7 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "add: the result must be f16x2, not another floating format");
+      "add: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1523,7 +1514,7 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "add: the result must be bf16x2, not another floating format");
+      "add: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1544,7 +1535,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "add: a and b must be e5m2x4, not another floating format");
+      "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1563,9 +1554,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "add: a must be e4m3x4, not another floating format");
+      "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1584,9 +1575,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1605,9 +1596,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1627,9 +1618,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1648,7 +1639,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1669,9 +1660,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1692,9 +1683,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "add: a must be e5m2x4, not another floating format");
+      "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1713,7 +1704,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "add: a and b must be e4m3x4, not another floating format");
+      "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1732,9 +1723,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1753,9 +1744,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1775,9 +1766,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1796,7 +1787,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -1817,9 +1808,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -1840,8 +1831,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4", true);
+      "add: a and b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1861,10 +1853,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "add: a must be e4m3x4, not another floating format");
+      "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -1884,10 +1877,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1907,10 +1901,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -1931,10 +1926,11 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -1954,8 +1950,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4",
+      "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -1975,10 +1972,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -1998,10 +1996,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "add: a must be e5m2x4, not another floating format");
+      "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2021,8 +2020,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4", true);
+      "add: a and b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2042,10 +2042,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2065,10 +2066,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2089,10 +2091,11 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2112,8 +2115,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4",
+      "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2133,10 +2137,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4",
+      true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2156,7 +2161,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "add: a and b must be e5m2x4, not another floating format");
+      "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2177,9 +2182,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "add: a must be e4m3x4, not another floating format");
+      "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2200,9 +2205,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2223,9 +2228,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2247,9 +2252,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2270,7 +2275,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2291,9 +2296,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
+      "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2314,9 +2319,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "add: a must be e5m2x4, not another floating format");
+      "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2337,7 +2342,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "add: a and b must be e4m3x4, not another floating format");
+      "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2358,9 +2363,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2381,9 +2386,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2405,9 +2410,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2428,7 +2433,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2449,9 +2454,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
+      "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2472,8 +2477,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
+      "add: a and b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2493,10 +2499,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "add: a must be e4m3x4, not another floating format");
+      "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2516,10 +2523,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2539,10 +2547,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2563,10 +2572,11 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2586,8 +2596,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2607,10 +2618,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
+      "add: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2630,10 +2642,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "add: a must be e5m2x4, not another floating format");
+      "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2653,8 +2666,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
+      "add: a and b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2674,10 +2688,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "add: a must be e3m2x4, not another floating format");
+      "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2697,10 +2712,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "add: a must be e2m3x4, not another floating format");
+      "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2721,10 +2737,11 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "add: a must be e2m1x4, not another floating format");
+      "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2744,8 +2761,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2765,10 +2783,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "add: a must be ue8m0x4, not another floating format");
+      "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
+      "add: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4",
+      "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2789,8 +2808,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", "PTXGEN_HAS_ADD_F32_F16", true);
   float d;
   asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2808,8 +2826,7 @@ PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", "PTXGEN_HAS_ADD_F32_BF16", true);
   float d;
   asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2827,8 +2844,7 @@ PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", "PTXGEN_HAS_ADD_SAT_F32_F16", true);
   float d;
   asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2846,8 +2862,7 @@ PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", "PTXGEN_HAS_ADD_SAT_F32_BF16", true);
   float d;
   asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2865,8 +2880,7 @@ PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", "PTXGEN_HAS_ADD_RN_F32_F16", true);
   float d;
   asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2884,8 +2898,7 @@ PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", "PTXGEN_HAS_ADD_RN_F32_BF16", true);
   float d;
   asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2903,8 +2916,7 @@ PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true);
   float d;
   asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2922,8 +2934,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true);
   float d;
   asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2941,8 +2952,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", "PTXGEN_HAS_ADD_RZ_F32_F16", true);
   float d;
   asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2960,8 +2970,7 @@ PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", "PTXGEN_HAS_ADD_RZ_F32_BF16", true);
   float d;
   asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2979,8 +2988,7 @@ PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true);
   float d;
   asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2998,8 +3006,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true);
   float d;
   asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3017,8 +3024,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", "PTXGEN_HAS_ADD_RM_F32_F16", true);
   float d;
   asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3036,8 +3042,7 @@ PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", "PTXGEN_HAS_ADD_RM_F32_BF16", true);
   float d;
   asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3055,8 +3060,7 @@ PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true);
   float d;
   asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3074,8 +3078,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true);
   float d;
   asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3093,8 +3096,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", "PTXGEN_HAS_ADD_RP_F32_F16", true);
   float d;
   asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3112,8 +3114,7 @@ PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", "PTXGEN_HAS_ADD_RP_F32_BF16", true);
   float d;
   asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3131,8 +3132,7 @@ PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true);
   float d;
   asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3150,8 +3150,7 @@ PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true);
   float d;
   asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));

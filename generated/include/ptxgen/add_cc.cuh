@@ -7,11 +7,10 @@
 #ifndef PTXGEN_ADD_CC_CUH
 #define PTXGEN_ADD_CC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADD_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -37,6 +36,8 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
+  PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("add.cc.u32 %0, %1, %2;"
@@ -50,14 +51,12 @@ PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("add.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("add.cc.s64 %0, %1, %2;"
       : "=l"(d)
@@ -65,7 +64,8 @@ PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show add.cc'");
+        "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see "
+        "'ptxgen show add.cc'");
   }
 }
 
@@ -87,6 +87,20 @@ PTXGEN_DEVICE detail::cast_the_int_variable add_cc(AGiven&&, BGiven&&);
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
+  PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64",
+      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16)));
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t carry;
@@ -192,8 +206,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %3, %9, %14;\n\t"
       "addc.cc.u32 %4, %10, %15;\n\t"
       "addc.u32 %5, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=r"(carry)
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]), "=r"(carry)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
         "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]));
 #else
@@ -728,7 +741,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -756,7 +768,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -787,7 +798,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -823,7 +833,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 5> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -836,8 +845,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %3, %9, %14;\n\t"
       "addc.cc.u64 %4, %10, %15;\n\t"
       "addc.u64 %5, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=l"(carry)
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]), "=l"(carry)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
         "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]));
 #else
@@ -863,7 +871,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -907,7 +914,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 7> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -956,7 +962,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1008,7 +1013,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 9> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1063,7 +1067,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 10> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1115,7 +1118,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 11> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1180,7 +1182,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1238,7 +1239,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 13> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1311,7 +1311,6 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 16> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1382,7 +1381,9 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     return detail::to<DType>(carry);
   } else {
     static_assert(detail::never<Lazy>,
-      "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show add.cc'");
+        "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
+        "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 "
+        "elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show add.cc'");
   }
 }
 

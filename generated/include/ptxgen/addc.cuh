@@ -7,11 +7,11 @@
 #ifndef PTXGEN_ADDC_CUH
 #define PTXGEN_ADDC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/addc_body_1.cuh"
 
 #define PTXGEN_HAS_ADDC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADDC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -23,6 +23,9 @@
 #define PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/addc.cuh"
+#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -40,28 +43,13 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType addc(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("addc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", "PTXGEN_HAS_ADDC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("addc.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", "PTXGEN_HAS_ADDC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("addc.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show addc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", "PTXGEN_HAS_ADDC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::addc_body_1<detail::addc_body_1_words::addc>(a, b);
+#else
+  return detail::addc_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -80,36 +68,13 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType addc_cc(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("addc.cc.u32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("addc.cc.s32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", "PTXGEN_HAS_ADDC_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("addc.cc.u64 %0, %1, %2;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", "PTXGEN_HAS_ADDC_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("addc.cc.s64 %0, %1, %2;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show addc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", "PTXGEN_HAS_ADDC_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::addc_body_1<detail::addc_body_1_words::addc_cc>(a, b);
+#else
+  return detail::addc_cc_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -133,6 +98,13 @@ template <
   class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType addc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven carry_in) {
+  PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64",
+      ((detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) ||
+      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) ||
+      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) ||
+      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) ||
+      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) ||
+      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12)));
   if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t carry;
@@ -166,7 +138,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
+      BCount == 3) {
     detail::registers<uint32_t, 3> d_reg;
     uint32_t carry;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -204,7 +177,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
+      BCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t carry;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -245,7 +219,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
+      BCount == 6) {
     detail::registers<uint32_t, 6> d_reg;
     uint32_t carry;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -296,7 +271,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
+      BCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t carry;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -353,7 +329,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
+      BCount == 12) {
     detail::registers<uint32_t, 12> d_reg;
     uint32_t carry;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -416,8 +393,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 &&
+      BCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -450,8 +427,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
+      BCount == 3) {
     detail::registers<uint64_t, 3> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -489,8 +466,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
+      BCount == 4) {
     detail::registers<uint64_t, 4> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -531,8 +508,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
+      BCount == 6) {
     detail::registers<uint64_t, 6> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -583,8 +560,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
+      BCount == 8) {
     detail::registers<uint64_t, 8> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -641,8 +618,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
+      BCount == 12) {
     detail::registers<uint64_t, 12> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -707,7 +684,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
     return detail::to<DType>(carry);
   } else {
     static_assert(detail::never<Lazy>,
-      "addc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; carry_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, 4, 6, 8 or 12 elements); see 'ptxgen show addc'");
+        "addc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; "
+        "carry_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, "
+        "4, 6, 8 or 12 elements); see 'ptxgen show addc'");
   }
 }
 

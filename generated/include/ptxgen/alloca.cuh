@@ -9,7 +9,6 @@
 #ifndef PTXGEN_ALLOCA_CUH
 #define PTXGEN_ALLOCA_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -32,8 +31,14 @@ namespace ptxgen {
 /// @return The memory's local address.
 template <int AlignmentImm = 8, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t alloca_u32(uint32_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
-  static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 || AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 || AlignmentImm == 512 || AlignmentImm == 1024 || AlignmentImm == 2048 || AlignmentImm == 4096 || AlignmentImm == 8192 || AlignmentImm == 16384 || AlignmentImm == 32768 || AlignmentImm == 65536 || AlignmentImm == 131072 || AlignmentImm == 262144 || AlignmentImm == 524288 || AlignmentImm == 1048576 || AlignmentImm == 2097152 || AlignmentImm == 4194304 || AlignmentImm == 8388608,
-    "alloca: alignment must be 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304 or 8388608");
+  static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
+      AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||
+      AlignmentImm == 512 || AlignmentImm == 1024 || AlignmentImm == 2048 || AlignmentImm == 4096 ||
+      AlignmentImm == 8192 || AlignmentImm == 16384 || AlignmentImm == 32768 || AlignmentImm == 65536 ||
+      AlignmentImm == 131072 || AlignmentImm == 262144 || AlignmentImm == 524288 || AlignmentImm == 1048576 ||
+      AlignmentImm == 2097152 || AlignmentImm == 4194304 || AlignmentImm == 8388608,
+      "alloca: alignment must be 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, "
+      "131072, 262144, 524288, 1048576, 2097152, 4194304 or 8388608");
   PTXGEN_NEEDS_SM52_PTX730("alloca.u32", "PTXGEN_HAS_ALLOCA_U32", true);
   uint32_t address;
   asm volatile("alloca.u32 %0, %1, %2;" : "=r"(address) : "r"(size), "n"(AlignmentImm) : "memory");
@@ -54,8 +59,14 @@ PTXGEN_DEVICE auto alloca_u32(Others... others)
 /// @return The memory's local address.
 template <int AlignmentImm = 8, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t alloca_u64(uint64_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
-  static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 || AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 || AlignmentImm == 512 || AlignmentImm == 1024 || AlignmentImm == 2048 || AlignmentImm == 4096 || AlignmentImm == 8192 || AlignmentImm == 16384 || AlignmentImm == 32768 || AlignmentImm == 65536 || AlignmentImm == 131072 || AlignmentImm == 262144 || AlignmentImm == 524288 || AlignmentImm == 1048576 || AlignmentImm == 2097152 || AlignmentImm == 4194304 || AlignmentImm == 8388608,
-    "alloca: alignment must be 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304 or 8388608");
+  static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
+      AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||
+      AlignmentImm == 512 || AlignmentImm == 1024 || AlignmentImm == 2048 || AlignmentImm == 4096 ||
+      AlignmentImm == 8192 || AlignmentImm == 16384 || AlignmentImm == 32768 || AlignmentImm == 65536 ||
+      AlignmentImm == 131072 || AlignmentImm == 262144 || AlignmentImm == 524288 || AlignmentImm == 1048576 ||
+      AlignmentImm == 2097152 || AlignmentImm == 4194304 || AlignmentImm == 8388608,
+      "alloca: alignment must be 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, "
+      "131072, 262144, 524288, 1048576, 2097152, 4194304 or 8388608");
   PTXGEN_NEEDS_SM52_PTX730("alloca.u64", "PTXGEN_HAS_ALLOCA_U64", true);
   uint64_t address;
   asm volatile("alloca.u64 %0, %1, %2;" : "=l"(address) : "l"(size), "n"(AlignmentImm) : "memory");

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_APPLYPRIORITY_CUH
 #define PTXGEN_APPLYPRIORITY_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"

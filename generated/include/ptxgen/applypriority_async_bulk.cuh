@@ -4,9 +4,7 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -28,7 +26,8 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
     :
     : "l"(addr), "r"(size)
@@ -45,8 +44,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, ui
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "applypriority.async.bulk takes space_global or space_generic here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
+      "applypriority.async.bulk takes space_global or space_generic here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
       :
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");
+        "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");
   }
 }
 

@@ -4,11 +4,10 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL (PTXGEN_SM_107F)
@@ -41,7 +40,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [%0, {%1}];"
       :
@@ -69,7 +69,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -93,33 +94,39 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2}];"
+    asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2}];"
       :
       : "l"(map), "l"(base), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3}];"
+    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}];"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}];"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -165,9 +172,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4,
-    "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
+      "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+  static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -207,7 +213,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -240,8 +248,10 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
-  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
+  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, "
+      "%4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -289,27 +299,31 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], {%4};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], "
+        "{%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, "
+        "%5}], {%6, %7, %8};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "applypriority.async.bulk.tensor'");
   }
 }
 
@@ -355,7 +369,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "applypriority.async.bulk.tensor'");
   }
 }
 
@@ -379,27 +395,31 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], "
+        "{%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, "
+        "%4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, "
+        "%4, %5}], {%6, %7};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -445,7 +465,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -469,27 +490,31 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, "
+        "%3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, "
+        "%3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, "
+        "%3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -535,7 +560,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
+        "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 

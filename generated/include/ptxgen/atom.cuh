@@ -14,17 +14,17 @@
 #ifndef PTXGEN_ATOM_CUH
 #define PTXGEN_ATOM_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/optional_tags.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/hazards/atom.cuh"
+#include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ATOM (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ATOM_WITH_F64 (PTXGEN_SM >= 60)
@@ -83,31 +83,31 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/atom.cuh"
 #endif
+#include "detail/gates/sm90_ptx830.cuh"
 #include "detail/gates/sm90_ptx780.cuh"
 #include "detail/gates/sm70_ptx600.cuh"
 #include "detail/gates/sm60_ptx500.cuh"
-#include "detail/gates/sm90_ptx830.cuh"
 #include "detail/gates/sm35_ptx840.cuh"
 #include "detail/gates/sm70_ptx630.cuh"
 #include "detail/gates/sm90_ptx810.cuh"
 #include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm80_ptx840.cuh"
-#include "detail/gates/sm70_ptx620.cuh"
 #include "detail/gates/sm60_ptx620.cuh"
+#include "detail/gates/sm70_ptx620.cuh"
 #include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
 /// Changes a value in memory atomically, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.<op>.<type> d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.<op>.<type> d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///       op: .add .min .max .inc .dec .and .or .xor .exch
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
@@ -115,345 +115,240 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
-    "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+      "atom takes space_global, space_cluster or space_shared here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
+      "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("atom with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    uint32_t d;
+  PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
+      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64",
+      detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM35_PTX840("atom with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".u32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_238C2B7A("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".s32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.u64 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.u64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.f32 %0, [%1], %2;" : "=f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64", true);
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     double d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f64 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.f64 %0, [%1], %2;" : "=d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".u64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_9C0A1E17("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".s64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_9C0A1E17("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_1C861E7B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_7A3C497E("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.u64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64", true);
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     double d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f64 %0, [%1], %2;", 3, Sem, Scope)
       : "=d"(d)
       : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_593372C2("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_593372C2("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_1C861E7B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_7A3C497E("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.u64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     float d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     double d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f64 %0, [%1], %2;", 3, Sem, Scope)
       : "=d"(d)
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_593372C2("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_593372C2("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_FA0E59E4("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_FA0E59E4("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -466,46 +361,29 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_9783B43B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_9783B43B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -518,47 +396,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_9783B43B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_9783B43B("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -571,27 +432,55 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
 ///
-///     atom.<sem>.<scope>.<space>.cas.<type> d, [addr], expected, value;
+///     atom{.<sem>}{.<scope>}{.<space>}.cas.<type> d, [addr], expected, value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///       type: .b16 .b32 .b64 .b128
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
@@ -602,66 +491,59 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::cas, "atom takes op_cas here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("atom.cas with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16", true);
-    uint16_t d;
+  PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.cas with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16",
+      detail::is<'b', 16, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
+      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX840("atom.cas with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
+    uint16_t d;
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -676,62 +558,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "atom" M0 M1 M2 ".cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16", true);
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -746,61 +601,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "atom" M0 M1 ".shared.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -815,21 +644,52 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "atom" M0 M1 ".shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
+        "type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, expected,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, expected, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
+  detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.add.<vec>.f32 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.add.<vec>.f32 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -844,429 +704,65 @@ template <
 PTXGEN_DEVICE void atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
-  if constexpr (DCount == 2 && ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2 && ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.v2.f32 {%0, %1}, [%2], {%3, %4};" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
+        Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_written_out_24(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+#endif
 }
 
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<op>.<type> d, [addr], value;
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<space>.<op>.<type> d, [addr], value;
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<scope>.<op>.<type> d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<scope>.<space>.<op>.<type> d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.<op>.<type> d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.<space>.<op>.<type> d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.<scope>.<op>.<type> d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.cas.<type> d, [addr], expected, value;
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<space>.cas.<type> d, [addr], expected, value;
-///       space: .global .shared .shared::cluster
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<scope>.cas.<type> d, [addr], expected, value;
-///       scope: .cta .cluster .gpu .sys
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<scope>.<space>.cas.<type> d, [addr], expected, value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<sem>.cas.<type> d, [addr], expected, value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<sem>.<space>.cas.<type> d, [addr], expected, value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
-///
-///     atom.<sem>.<scope>.cas.<type> d, [addr], expected, value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       type: .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param expected What the memory must hold.
-/// @param value What replaces it.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -1291,7 +787,7 @@ PTXGEN_DEVICE auto atom(
 
 /// Changes a value in memory atomically, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.L2::cache_hint.<type> d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor .exch
@@ -1307,146 +803,99 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
-    "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
+      "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840",
+      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", "PTXGEN_HAS_ATOM_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_238C2B7A("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.u64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.f32 %0, [%1], %2, %3;" : "=f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     double d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.f64 %0, [%1], %2, %3;" : "=d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_9C0A1E17("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_9C0A1E17("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_FA0E59E4("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_FA0E59E4("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128", true);
-    PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with scope_sys", "PTXGEN_HAS_SM80_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1459,21 +908,52 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 M2 ".exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_L2_cache_hint_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+  uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -1489,186 +969,41 @@ template <
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
-  if constexpr (DCount == 2 && ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space)
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
+        Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;",
+        10, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_L2_cache_hint_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d,
+      addr, value, policy);
+#endif
 }
 
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<scope>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<scope>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, and returns what it was.
-///
-///     atom.<sem>.<scope>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor .exch
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1676,123 +1011,28 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_L2_cache_hint(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <
@@ -1822,7 +1062,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.add.noftz.f16 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.add.noftz.f16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -1836,68 +1076,87 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "atom: addr must be f16, not another floating format");
+      "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", "PTXGEN_HAS_ATOM_NOFTZ_F16", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.<vec>.f16 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.f16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -1913,320 +1172,87 @@ template <
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 2 bytes");
+      "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be f16, not another floating format");
+      "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.f16 {%0, %1}, [%2], {%3, %4};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
+        Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, "
+        "%12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_f16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.f16 d, [addr], value;
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.f16 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.f16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.f16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.<vec>.f16 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.<vec>.f16 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_f16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.<vec>.f16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_f16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.<vec>.f16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.<vec>.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.<vec>.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.<vec>.f16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -2252,12 +1278,12 @@ PTXGEN_DEVICE auto atom_noftz_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.add.noftz.f16x2 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.add.noftz.f16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_70 or later with PTX 6.2.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
@@ -2266,70 +1292,90 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "atom: addr must be f16x2, not another floating format");
+      "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
+      "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.f16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -2345,304 +1391,76 @@ template <
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 4 bytes");
+      "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be f16x2, not another floating format");
+      "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
+        Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_f16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.f16x2 d, [addr], value;
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.f16x2 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.f16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.f16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_f16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.<vec>.f16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -2668,7 +1486,7 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.add.noftz.bf16 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.add.noftz.bf16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -2682,66 +1500,83 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "atom: addr must be bf16, not another floating format");
+      "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", "PTXGEN_HAS_ATOM_NOFTZ_BF16", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.<vec>.bf16 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.bf16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -2757,320 +1592,87 @@ template <
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 2 bytes");
+      "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be bf16, not another floating format");
+      "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
+        Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, "
+        "%12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_bf16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.bf16 d, [addr], value;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.bf16 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.bf16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.bf16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_bf16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.<vec>.bf16 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -3096,7 +1698,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.add.noftz.bf16x2 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.add.noftz.bf16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -3110,67 +1712,84 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "atom: addr must be bf16x2, not another floating format");
+      "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_34A89A49("atom")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.bf16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -3186,304 +1805,76 @@ template <
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 4 bytes");
+      "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be bf16x2, not another floating format");
+      "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
+        Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_bf16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.bf16x2 d, [addr], value;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.bf16x2 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.bf16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.bf16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -3509,7 +1900,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.<space>}.add.noftz.f32 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -3521,17 +1912,17 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
+      "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -3539,7 +1930,6 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
     return d;
   } else if constexpr (Space == dot_space::shared) {
     float d;
-    PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -3548,7 +1938,6 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     float d;
-    PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -3556,13 +1945,40 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.<vec>.f32 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -3577,257 +1993,62 @@ template <
 PTXGEN_DEVICE void atom_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
+        Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.f32 d, [addr], value;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.f32 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
@@ -3853,7 +2074,7 @@ PTXGEN_DEVICE auto atom_noftz(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -3867,35 +2088,65 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "atom: addr must be f16, not another floating format");
+      "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster",
+      "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::atom_noftz_L2_cache_hint_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -3912,206 +2163,63 @@ template <
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 2 bytes");
+      "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be f16, not another floating format");
+      "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, "
+        "%9;", 10, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
+        "{%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, d, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4119,133 +2227,28 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <
@@ -4276,7 +2279,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -4290,35 +2293,65 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "atom: addr must be f16x2, not another floating format");
+      "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
+      "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::atom_noftz_L2_cache_hint_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -4335,189 +2368,51 @@ template <
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 4 bytes");
+      "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be f16x2, not another floating format");
+      "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
+        Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
+        "%8}, %9;", 10, Sem, Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, d, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4525,133 +2420,28 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <
@@ -4682,7 +2472,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -4696,34 +2486,63 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "atom: addr must be bf16, not another floating format");
+      "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::atom_noftz_L2_cache_hint_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -4740,206 +2559,63 @@ template <
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 2 bytes");
+      "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be bf16, not another floating format");
+      "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
+        "%8}, %9;", 10, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
+        "{%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, d, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4947,133 +2623,28 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <
@@ -5104,7 +2675,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -5118,34 +2689,63 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "atom: addr must be bf16x2, not another floating format");
+      "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_3BBE3CE0("atom")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::atom_noftz_L2_cache_hint_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -5162,189 +2762,51 @@ template <
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "atom takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, what addr points to and value must be any type of 4 bytes");
+      "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
-    "atom: d, addr and value must be bf16x2, not another floating format");
+      "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
+        Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
+        "%8}, %9;", 10, Sem, Scope, Space, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_B3283B1E("atom")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  return detail::atom_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, d, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5352,133 +2814,28 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+  const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <
@@ -5509,7 +2866,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -5522,15 +2879,15 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
-  float d;
   PTXGEN_NEEDS_SPLICING("atom");
+  float d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=f"(d)
     : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -5539,9 +2896,38 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   return d;
 }
 
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+}
+
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
-///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///     atom{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -5557,158 +2943,37 @@ template <
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
+      "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("atom");
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
+        Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
+        "%8}, %9;", 10, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5716,123 +2981,28 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
     policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    d, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 template <

@@ -10,7 +10,6 @@
 #ifndef PTXGEN_BAR_CUH
 #define PTXGEN_BAR_CUH
 
-#include "detail/core.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_BAR_SYNC (PTXGEN_SM > 0)
@@ -217,7 +216,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
@@ -258,7 +257,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;

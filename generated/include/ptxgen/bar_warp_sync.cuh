@@ -7,7 +7,6 @@
 #ifndef PTXGEN_BAR_WARP_SYNC_CUH
 #define PTXGEN_BAR_WARP_SYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_BAR_WARP_SYNC (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)

@@ -9,7 +9,6 @@
 #ifndef PTXGEN_BARRIER_CUH
 #define PTXGEN_BARRIER_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 

@@ -6,7 +6,6 @@
 #ifndef PTXGEN_BARRIER_CLUSTER_CUH
 #define PTXGEN_BARRIER_CLUSTER_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 
@@ -47,7 +46,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive() {
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "barrier.cluster takes sem_relaxed or sem_release here");
+      "barrier.cluster takes sem_relaxed or sem_release here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release;" : : : "memory");
@@ -75,7 +74,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "barrier.cluster takes sem_relaxed or sem_release here");
+      "barrier.cluster takes sem_relaxed or sem_release here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive.aligned", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release.aligned;" : : : "memory");

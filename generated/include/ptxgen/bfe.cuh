@@ -45,7 +45,7 @@ PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "bfe has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfe'");
+        "bfe has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfe'");
   }
 }
 

@@ -8,7 +8,6 @@
 #ifndef PTXGEN_BFI_CUH
 #define PTXGEN_BFI_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -47,7 +46,8 @@ PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see 'ptxgen show bfi'");
+        "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see "
+        "'ptxgen show bfi'");
   }
 }
 

@@ -6,7 +6,6 @@
 #ifndef PTXGEN_BMSK_CUH
 #define PTXGEN_BMSK_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_BMSK_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)

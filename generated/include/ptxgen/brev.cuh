@@ -32,7 +32,7 @@ PTXGEN_DEVICE AType brev(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "brev has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show brev'");
+        "brev has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show brev'");
   }
 }
 

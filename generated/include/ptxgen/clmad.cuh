@@ -4,8 +4,6 @@
 #ifndef PTXGEN_CLMAD_CUH
 #define PTXGEN_CLMAD_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CLMAD_LO (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)

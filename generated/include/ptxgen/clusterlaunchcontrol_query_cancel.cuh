@@ -6,10 +6,9 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID (PTXGEN_SM >= 100)
@@ -33,9 +32,9 @@ namespace ptxgen {
 /// @return Whether a cluster was canceled.
 template <class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer) {
-  static_assert(sizeof(AnswerType) == 16,
-    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true);
+  static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true);
   uint32_t canceled;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -60,11 +59,10 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answ
 /// @param answer The answer, loaded from shared memory.
 template <class IndexesType, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4], AnswerType answer) {
-  static_assert(sizeof(IndexesType) == 4,
-    "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
-  static_assert(sizeof(AnswerType) == 16,
-    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
+  static_assert(sizeof(IndexesType) == 4, "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
+  static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
   detail::registers<uint32_t, 4> indexes_reg;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -98,10 +96,10 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @return That block's index along the axis.
 template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer) {
-  static_assert(sizeof(AnswerType) == 16,
-    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -124,10 +122,10 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
 /// @return That block's index along the axis.
 template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer) {
-  static_assert(sizeof(AnswerType) == 16,
-    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -150,10 +148,10 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
 /// @return That block's index along the axis.
 template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer) {
-  static_assert(sizeof(AnswerType) == 16,
-    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(

@@ -12,9 +12,7 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -39,12 +37,13 @@ namespace ptxgen {
 template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
+      "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
+      "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
@@ -61,14 +60,15 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr 
 template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
+      "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
+      "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
+      "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
       :
@@ -81,7 +81,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show clusterlaunchcontrol.try_cancel'");
+        "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
+        "clusterlaunchcontrol.try_cancel'");
   }
 }
 
@@ -102,11 +103,11 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
+      "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
     :
@@ -124,13 +125,13 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
 template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
+      "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
+      "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+      "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
@@ -138,13 +139,15 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
+        "[%0], [%1];"
       :
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show clusterlaunchcontrol.try_cancel'");
+        "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
+        "clusterlaunchcontrol.try_cancel'");
   }
 }
 

@@ -36,7 +36,7 @@ PTXGEN_DEVICE AType cnot(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "cnot has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show cnot'");
+        "cnot has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show cnot'");
   }
 }
 

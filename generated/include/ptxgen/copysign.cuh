@@ -37,7 +37,8 @@ PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
     return detail::to<SignType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "copysign has no form with these operand types (sign is f32 or f64; magnitude is f32 or f64); see 'ptxgen show copysign'");
+        "copysign has no form with these operand types (sign is f32 or f64; magnitude is f32 or f64); see 'ptxgen show "
+        "copysign'");
   }
 }
 

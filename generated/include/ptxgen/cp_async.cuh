@@ -12,18 +12,17 @@
 #ifndef PTXGEN_CP_ASYNC_CUH
 #define PTXGEN_CP_ASYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/prefetch_size.cuh"
-#include "detail/tags/cop.cuh"
+#include "detail/hazards/cp_async.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/operands/copy_bytes.cuh"
 #include "detail/operands/zero_if.cuh"
-#include "detail/hazards/cp_async.cuh"
+#include "detail/tags/cop.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_CA (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -45,8 +44,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async.cuh"
 #endif
-#include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm80_ptx750.cuh"
 
 namespace ptxgen {
@@ -65,10 +64,11 @@ template <
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
+      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
@@ -76,9 +76,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_written_out_1(dst, src, n32_t<SizeImm>{}, Hints{}...);
 #endif
 }
 
@@ -99,10 +97,11 @@ PTXGEN_DEVICE void cp_async_ca(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
+      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -110,9 +109,7 @@ PTXGEN_DEVICE void cp_async_ca(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_written_out_2(dst, src, n32_t<SizeImm>{}, valid, Hints{}...);
 #endif
 }
 
@@ -133,7 +130,7 @@ PTXGEN_DEVICE void cp_async_ca(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
@@ -149,9 +146,7 @@ PTXGEN_DEVICE void cp_async_ca(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...);
 #endif
 }
 
@@ -175,7 +170,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -186,9 +181,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_L2_cache_hint_written_out_1(dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
 }
 
@@ -211,7 +204,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -223,9 +216,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_L2_cache_hint_written_out_2(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...);
 #endif
 }
 
@@ -248,7 +239,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -265,9 +256,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_ca_L2_cache_hint_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...);
 #endif
 }
 
@@ -294,23 +283,23 @@ PTXGEN_DEVICE void cp_async(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
@@ -341,23 +330,23 @@ PTXGEN_DEVICE void cp_async(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -388,15 +377,15 @@ PTXGEN_DEVICE void cp_async(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -409,7 +398,6 @@ PTXGEN_DEVICE void cp_async(
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -450,23 +438,22 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
@@ -498,25 +485,26 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
-    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
+        PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
-    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
+        PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -548,16 +536,16 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+      "cp.async takes at most one hint of each kind: cop and prefetch_size");
   static_assert(To == dot_space::shared, "cp.async takes space_shared here");
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
+  PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -570,7 +558,6 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -605,10 +592,11 @@ template <
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
+      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
@@ -616,9 +604,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_written_out_1(dst, src, n32_t<SizeImm>{}, Hints{}...);
 #endif
 }
 
@@ -639,10 +625,11 @@ PTXGEN_DEVICE void cp_async_cg(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
+      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -650,9 +637,7 @@ PTXGEN_DEVICE void cp_async_cg(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_written_out_2(dst, src, n32_t<SizeImm>{}, valid, Hints{}...);
 #endif
 }
 
@@ -673,7 +658,7 @@ PTXGEN_DEVICE void cp_async_cg(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
@@ -689,9 +674,7 @@ PTXGEN_DEVICE void cp_async_cg(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...);
 #endif
 }
 
@@ -716,7 +699,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -727,9 +710,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_L2_cache_hint_written_out_1(dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
 }
 
@@ -752,7 +733,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -764,9 +745,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_L2_cache_hint_written_out_2(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...);
 #endif
 }
 
@@ -789,7 +768,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
-    "cp.async takes at most one hint of each kind: prefetch_size");
+      "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
@@ -806,9 +785,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits) : "memory");
-  PTXGEN_FORMS_B07B7D3B("cp.async")
-#undef PTXGEN_FORM
+  return detail::cp_async_cg_L2_cache_hint_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...);
 #endif
 }
 

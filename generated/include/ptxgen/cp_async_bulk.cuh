@@ -20,17 +20,15 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_CUH
 #define PTXGEN_CP_ASYNC_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/report_mechanism.cuh"
+#include "detail/hazards/cp_async_bulk.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/operands/multicast_mask.cuh"
-#include "detail/hazards/cp_async_bulk.cuh"
+#include "detail/tags/report_mechanism.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
@@ -87,8 +85,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async_bulk.cuh"
 #endif
-#include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm90a_sm100f_sm101f_ptx930.cuh"
 #include "detail/gates/sm90_ptx860.cuh"
 #include "detail/gates/sm90_ptx920.cuh"
@@ -115,32 +113,32 @@ PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk takes space_cluster or space_shared here");
+      "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];",
+        4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, "
+        "[%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
+        "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -163,14 +161,15 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK", true);
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
+      "PTXGEN_HAS_CP_ASYNC_BULK", true);
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, "
+      "[%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
     : "memory");
@@ -196,15 +195,16 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
+      "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 "
+      "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(ReportMechanism)
@@ -214,13 +214,13 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// Begins to copy a run of bytes from global to shared memory.
 /// Begins to copy a run of bytes from this block's shared memory to another block's.
 ///
-///     cp.async.bulk.relaxed.<scope>.<to>.global.mbarrier::complete_tx::bytes.b128 [dst], [src], size, [barrier];
+///     cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.b128} [dst], [src], size, [barrier];
 ///       scope: .cta .cluster .gpu .sys
 ///       to: .shared::cta .shared::cluster
-///     cp.async.bulk.relaxed.<scope>.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [dst], [src], size, [barrier];
+///     cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{.b128} [dst], [src], size, [barrier];
 ///       scope: .cta .cluster
 ///
-/// Needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
@@ -232,64 +232,84 @@ PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk takes space_cluster or space_shared here");
+      "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(detail::in<From, dot_space::global, dot_space::shared>,
-    "cp.async.bulk takes space_global or space_shared here");
+      "cp.async.bulk takes space_global or space_shared here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed",
+      "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with scope_cta, scope_cluster, "
+      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860",
+      To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
-  if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared && From == dot_space::global) {
+  if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared &&
+      From == dot_space::global) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], "
+        "[%1], %2, [%3];", 4, Scope)
       :
       : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+  } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster &&
+      From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], "
+        "[%1], %2, [%3];", 4, Scope)
       :
       : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> && To == dot_space::cluster && From == dot_space::shared) {
+  } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> &&
+      To == dot_space::cluster && From == dot_space::shared) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile("cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];"
+      asm volatile("cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], "
+          "[%1], %2, [%3];"
         :
         : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];"
+      asm volatile("cp.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], "
+          "[%1], %2, [%3];"
         :
         : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
         : "memory");
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared && From == dot_space::global) {
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared &&
+      From == dot_space::global) {
     asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier))
       : "memory");
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
+      From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster && From == dot_space::shared) {
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
+      From == dot_space::shared) {
     asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
+        "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
+PTXGEN_DEVICE void cp_async_bulk(
+  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, dst, src, size, barrier);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -312,32 +332,33 @@ PTXGEN_DEVICE void cp_async_bulk(
   const void* src, uint32_t size, BarrierPtr barrier) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk takes space_cluster or space_shared here");
+      "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_SM107F_PTX940", true);
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128",
+      "PTXGEN_HAS_SM107F_PTX940", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], "
+        "[%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 "
+        "[%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
+        "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -362,10 +383,9 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
@@ -399,10 +419,9 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
@@ -449,32 +468,13 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
+      "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-/// Begins to copy a run of bytes from this block's shared memory to another block's.
-///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
-///       to: .shared::cta .shared::cluster
-///     cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, dst, src, size, barrier);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -497,14 +497,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "[%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits)
@@ -532,10 +532,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
@@ -549,12 +548,12 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 
 /// Begins to copy a run of bytes from global to shared memory.
 ///
-///     cp.async.bulk.relaxed.<scope>.<to>.global.mbarrier::complete_tx::bytes.<report_mechanism>.L2::cache_hint.b128 [dst], [src], size, [barrier], policy;
+///     cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<report_mechanism>}.L2::cache_hint{.b128} [dst], [src], size, [barrier], policy;
 ///       scope: .cta .cluster .gpu .sys
 ///       to: .shared::cta .shared::cluster
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
@@ -568,20 +567,26 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk takes space_cluster or space_shared here");
+      "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
+      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared",
+      "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
@@ -589,36 +594,65 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], "
+        "[%1], %2, [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint "
+        "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1], %2, [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_7258D17A("cp.async.bulk")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
+        "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
+#else
+  return detail::cp_async_bulk_L2_cache_hint_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{},
+      space_t<From>{}, report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
+    report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
+    dst, src, size, barrier, policy);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -643,10 +677,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
@@ -682,10 +715,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
@@ -711,7 +743,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits)
@@ -736,78 +769,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128",
+      "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3;", 4, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], "
+      "%2, %3;", 4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [src], size, [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.<report_mechanism>.L2::cache_hint [dst], [src], size, [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-///
-///     cp.async.bulk.relaxed.<scope>.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 [dst], [src], size, [barrier], policy;
-///       scope: .cta .cluster .gpu .sys
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, src, size, barrier, policy);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -828,14 +797,14 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, [%3], %4;"
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], "
+      "%2, [%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks)
     : "memory");
@@ -861,10 +830,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
@@ -897,10 +865,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
@@ -934,10 +901,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
@@ -967,10 +933,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
@@ -1002,10 +967,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
@@ -1039,10 +1003,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
@@ -1077,10 +1040,9 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
@@ -1119,11 +1081,11 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob",
+      "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
@@ -1153,13 +1115,13 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5];", 6, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 "
+      "[%0], [%1], %2, %3, %4, [%5];", 6, Scope)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
       "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope)
@@ -1185,12 +1147,13 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true);
-  asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], %2, %3, %4, [%5], %6;"
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob",
+      "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true);
+  asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], "
+      "%2, %3, %4, [%5], %6;"
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
       "r"(detail::as_shared(barrier)), "l"(policy.bits)
@@ -1220,10 +1183,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+      "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk writes through barrier, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
@@ -1256,7 +1218,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK",
+      true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
@@ -1280,9 +1243,11 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
+      "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;",
+      4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");
@@ -1304,7 +1269,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask",
+      "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask)
@@ -1330,9 +1296,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128",
+      "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4;", 5, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], "
+      "[%1], %2, %3, %4;", 5, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");

@@ -8,7 +8,6 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_COMMIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_BULK_COMMIT_GROUP_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)

@@ -4,9 +4,7 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -44,7 +42,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH",
+      true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
     :
     : "l"(src), "r"(size), "l"(policy)
@@ -62,7 +61,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// @param size How many bytes, a multiple of 16.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
     :
     : "l"(src), "r"(size)

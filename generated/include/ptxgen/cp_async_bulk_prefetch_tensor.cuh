@@ -10,11 +10,13 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_1.cuh"
+#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_2.cuh"
+#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_3.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST (PTXGEN_SM_107F)
@@ -49,6 +51,9 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/cp_async_bulk_prefetch_tensor.cuh"
+#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
 #include "detail/gates/tcgen05_ptx860.cuh"
@@ -69,36 +74,13 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last [%0, {%1}];"
-      :
-      : "l"(map), "r"(coords[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last [%0, {%1, %2}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_1<detail::cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2_evict_last>(space_t<Space>{}, map, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_written_out_1(space_t<Space>{}, map, coords);
+#endif
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
@@ -118,36 +100,14 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_2<detail::cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(space_t<Space>{}, map, base, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_1(space_t<Space>{}, map, base,
+      coords);
+#endif
 }
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -192,50 +152,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4,
-    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2])
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_3<detail::cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_3(space_t<Space>{}, map, base, sizes,
+      strides, strides_high, coords);
+#endif
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
@@ -267,7 +192,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -292,7 +218,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, "
+      "%1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -316,7 +243,8 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3}], {%4};"
       :
@@ -325,18 +253,19 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
+        "%7, %8};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -362,27 +291,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
+        "{%2, %3, %4}], {%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -406,7 +340,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -415,18 +350,19 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
+        "%7};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -454,25 +390,29 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
+        "%1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -496,27 +436,30 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], "
+        "{%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4, %5}], "
+        "{%6, %7};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -544,25 +487,29 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
+        "[%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -586,36 +533,13 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address [%0, %1, {%2}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address [%0, %1, {%2, %3}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_2<detail::cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_override>(space_t<Space>{}, map, base, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_override_written_out_1(space_t<Space>{}, map, base, coords);
+#endif
 }
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -634,7 +558,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
+  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, "
+      "{%2}, {%3}];"
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
     : "memory");
@@ -660,50 +585,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4,
-    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2])
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_3<detail::cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_override>(space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_override_written_out_3(space_t<Space>{}, map, base, sizes, strides,
+      strides_high, coords);
+#endif
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
@@ -736,8 +626,10 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, "
+      "%4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -763,27 +655,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], "
+        "{%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
+        "%5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, "
+        "%6}], {%7, %8, %9};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -809,27 +706,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, "
+        "%4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, "
+        "%5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, "
+        "%5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -855,27 +757,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
+        "%4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
+        "%4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
+        "%4, %5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -901,36 +808,43 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2}], %3;"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2}], %3;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3}], %4;"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3}], %4;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], %5;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4}], %5;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5}], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5, %6}], %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -980,9 +894,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4,
-    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1023,7 +936,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1062,7 +977,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], %7;"
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, "
+      "%1, {%2, %3, %4, %5, %6}], %7;"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
       "l"(policy)
@@ -1092,27 +1008,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5}, %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4}], {%5}, %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5}], {%6, %7}, %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
+        "{%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1141,26 +1062,30 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
+        "%1, {%2, %3, %4}], {%5, %6}, %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
         "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5}], {%6, %7}, %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1189,26 +1114,30 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
         "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1274,36 +1203,13 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
-      :
-      : "l"(map), "r"(coords[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_prefetch_tensor_L2_body_1<detail::cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2>(space_t<Space>{}, map, coords);
+#else
+  return detail::cp_async_bulk_prefetch_tensor_L2_written_out_1(space_t<Space>{}, map, coords);
+#endif
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
@@ -1323,7 +1229,8 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
       :
@@ -1332,8 +1239,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
@@ -1343,7 +1249,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1367,7 +1274,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
       :
@@ -1395,7 +1303,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1419,7 +1328,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
       :
@@ -1432,14 +1342,16 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, %9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
+        "%7, %8}, %9;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1463,7 +1375,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -1487,7 +1400,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -1496,8 +1410,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
@@ -1507,7 +1420,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1531,7 +1445,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -1540,8 +1455,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   } else if constexpr (CoordsCount == 4) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
@@ -1551,7 +1465,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1574,7 +1489,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
@@ -1601,27 +1517,31 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, "
+        "%6}, %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
+        "%7}, %8;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1647,27 +1567,32 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, "
+        "%5}, %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], "
+        "{%5, %6}, %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], "
+        "{%6, %7}, %8;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 

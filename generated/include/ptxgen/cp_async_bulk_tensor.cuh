@@ -34,17 +34,22 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/cta_group.cuh"
-#include "detail/tags/report_mechanism.cuh"
+#include "detail/registers.cuh"
+#include "detail/hazards/cp_async_bulk_tensor.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/operands/multicast_mask.cuh"
-#include "detail/hazards/cp_async_bulk_tensor.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_1.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_2.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_3.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_4.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_5.cuh"
+#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_6.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/report_mechanism.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -185,23 +190,28 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async_bulk_tensor.cuh"
 #endif
+#include "detail/gates/sm90_ptx800.cuh"
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm90_ptx860.cuh"
-#include "detail/gates/sm90_ptx800.cuh"
 #include "detail/gates/sm100_ptx860.cuh"
 
 namespace ptxgen {
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier];
 ///       dim: .1d .2d .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier];
+///       dim: .1d .2d .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -214,131 +224,142 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or "
+      "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared",
+      "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 [%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 "
+        "[%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 "
+        "[%0], [%1, {%2, %3}], [%4];", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 "
+        "[%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2}], [%3];"
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2}], [%3];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
         : "memory");
@@ -347,163 +368,189 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], [%3];"
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2}], [%3];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4 [%0], [%1, {%2}], [%3];", 4, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4 "
+        "[%0], [%1, {%2}], [%3];", 4, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2}], [%3];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3}], [%4];"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3}], [%4];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], "
+          "[%4];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3}], [%4];"
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3}], [%4];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5 "
+        "[%0], [%1, {%2, %3}], [%4];", 5, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3}], [%4];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5];"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4}], [%5];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4}], [%5];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5];"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4}], [%5];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6 "
+        "[%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6];"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5}], [%6];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6];"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5}], [%6];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6];"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5, %6}], [%7];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5, %6}], [%7];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_written_out_5(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
 ///       dim: .1d .2d .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], blocks;
+///       dim: .1d .2d .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -519,46 +566,44 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -566,69 +611,69 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_written_out_6(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, blocks);
+#endif
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, blocks);
 }
 
 /// Begins to copy a box of a tensor from shared to global memory.
@@ -645,7 +690,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
+      true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [%0, {%1}], [%2];"
       :
@@ -674,101 +720,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier];
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier];
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], blocks;
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], blocks;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, blocks);
 }
 
 template <
@@ -797,14 +751,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
 ///       dim: .1d .2d .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], policy;
+///       dim: .1d .2d .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -818,159 +777,162 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2}], [%3], %4;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
         :
@@ -978,12 +940,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3}], [%4], %5;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
@@ -991,18 +955,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
         :
@@ -1010,12 +969,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4}], [%5], %6;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -1023,18 +984,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
         :
@@ -1042,12 +998,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4, %5}], [%6], %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -1055,18 +1013,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
@@ -1074,12 +1027,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -1087,31 +1042,55 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
 ///       dim: .1d .2d .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
+///       dim: .1d .2d .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -1129,48 +1108,46 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -1178,70 +1155,71 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, blocks, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, blocks, policy);
 }
 
 /// Begins to copy a box of a tensor from shared to global memory.
@@ -1260,7 +1238,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
       :
@@ -1272,125 +1251,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], "
+        "%5;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], "
+        "[%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
+        "%5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, blocks, policy);
 }
 
 template <
@@ -1419,14 +1303,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier], offsets;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -1441,199 +1330,239 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_SPACE_SHARED", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or "
+      "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_SPACE_SHARED", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7%8 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6};"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4}], [%5], {%6};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0])
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6};"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4}], [%5], {%6};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0])
         : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6};"
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0])
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5}], [%6], {%7, %8};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5, %6}], [%7], {%8, %9, %10};"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
         : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_im2col_written_out_5(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], offsets, blocks;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -1651,34 +1580,33 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -1686,114 +1614,41 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_im2col_written_out_6(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
@@ -1802,23 +1657,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
@@ -1852,14 +1694,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -1875,92 +1722,99 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_SPACE_SHARED", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_SPACE_SHARED",
+      To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
         :
@@ -1968,31 +1822,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
@@ -2000,32 +1852,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
         :
@@ -2034,47 +1884,77 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -2094,34 +1974,33 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+#if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -2129,119 +2008,43 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits) : "memory");
-    PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+#else
+  return detail::cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks,
+      policy);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
@@ -2251,24 +2054,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
@@ -2315,7 +2104,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
       :
@@ -2334,7 +2124,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2360,27 +2151,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3}], [%4], %5;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3, %4}], [%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2412,11 +2208,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
@@ -2448,11 +2242,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
@@ -2471,13 +2263,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier];
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier];
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -2490,33 +2286,40 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
+      "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
+      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
@@ -2524,21 +2327,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [%0], [%1, "
+          "{%2, %3, %4, %5, %6}], [%7];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier))
         : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier))
@@ -2553,8 +2361,28 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
+        "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -2579,11 +2407,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
@@ -2594,48 +2420,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier);
 }
 
 template <
@@ -2679,11 +2463,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
@@ -2716,11 +2498,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
@@ -2739,13 +2519,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -2759,33 +2543,40 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
+      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
+      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -2794,7 +2585,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
@@ -2807,7 +2599,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -2823,8 +2616,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
+        "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -2851,11 +2665,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
@@ -2866,51 +2678,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, policy);
 }
 
 template <
@@ -2934,14 +2701,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier], offsets;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -2955,184 +2727,61 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or "
+      "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_1<detail::cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], offsets, blocks;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -3150,134 +2799,25 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_2<detail::cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_written_out_6(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
@@ -3286,23 +2826,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -3337,14 +2864,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -3360,191 +2892,64 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER",
+      To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
+      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -3563,138 +2968,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks,
+      policy);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
@@ -3703,24 +2996,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -3768,14 +3047,19 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier], offsets;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -3789,182 +3073,57 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
-        : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with "
+      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
+      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_1<detail::cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w_128>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], offsets, blocks;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -3982,134 +3141,25 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_2<detail::cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w_128>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_written_out_6(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
@@ -4118,23 +3168,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -4169,14 +3206,19 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
 ///       dim: .3d .4d .5d
 ///       to: .shared::cta .shared::cluster
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
+///       dim: .3d .4d .5d
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -4192,189 +3234,61 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
+      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
+      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, offsets, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+/// Begins to copy a box of a tensor from global to shared memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
 ///       dim: .3d .4d .5d
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
+///       dim: .3d .4d .5d
+///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_107f with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
@@ -4393,138 +3307,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks,
+      policy);
+#endif
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
@@ -4533,24 +3335,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
 }
 
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
+/// The same with fewer tags.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -4597,7 +3385,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -4626,8 +3415,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, "
+      "%4, %5}], [%6], %7;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
       "r"(detail::as_shared(src)), "l"(policy.bits)
@@ -4675,24 +3466,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
@@ -4700,21 +3489,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
@@ -4722,21 +3508,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4744,21 +3527,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4766,21 +3546,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4788,7 +3565,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4797,7 +3573,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4824,19 +3601,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -4844,7 +3619,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -4853,7 +3627,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -4861,7 +3634,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4891,37 +3664,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4929,7 +3697,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -4938,7 +3705,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4970,32 +3738,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
@@ -5006,17 +3773,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
@@ -5024,10 +3790,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
@@ -5039,7 +3805,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%13%14.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
@@ -5047,26 +3812,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%16.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%16.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%16.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%16.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5077,10 +3838,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%16%17.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%16%17.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5088,13 +3846,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%19.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%19.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5102,13 +3858,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%19.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%19.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5120,10 +3874,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%19%20.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%19%20.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5133,7 +3884,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -5152,37 +3905,44 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2}], [%3];"
+    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2}], "
+        "[%3];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3}], [%4];"
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
+        "%3}], [%4];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3, %4}], [%5];"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
+        "%3, %4}], [%5];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6];"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
+        "%3, %4, %5}], [%6];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7];"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
+        "%3, %4, %5, %6}], [%7];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5234,7 +3994,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -5276,7 +4036,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -5348,24 +4110,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
@@ -5373,21 +4132,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
@@ -5395,21 +4151,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5417,21 +4170,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5439,7 +4189,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5447,7 +4196,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5455,7 +4203,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5464,7 +4211,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5473,7 +4219,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5502,19 +4249,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
   detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -5522,7 +4267,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -5531,7 +4275,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -5539,7 +4282,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5570,23 +4313,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
@@ -5594,7 +4334,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5602,7 +4341,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5610,7 +4348,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -5619,7 +4356,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5652,37 +4390,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
@@ -5692,33 +4425,28 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5729,23 +4457,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5753,13 +4476,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5771,10 +4492,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%17%18.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%17%18.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -5782,13 +4500,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5796,13 +4512,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5814,10 +4528,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%20%21.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%20%21.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -5828,7 +4539,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -5851,36 +4564,42 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2}], [%3], %4;"
+    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2}], [%3], %4;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3}], [%4], %5;"
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3}], [%4], %5;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4}], [%5], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5934,7 +4653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -5968,9 +4687,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;"
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
@@ -5979,7 +4696,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -6050,44 +4769,38 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -6096,7 +4809,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6132,37 +4846,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6170,7 +4879,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6179,7 +4887,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6209,16 +4918,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -6256,24 +4963,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
@@ -6282,10 +4985,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -6295,10 +4995,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%17%18.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%17%18.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -6309,10 +5006,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%20%21.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%20%21.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -6323,7 +5017,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -6377,30 +5073,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6408,7 +5100,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -6416,7 +5107,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -6425,7 +5115,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6463,23 +5154,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
@@ -6487,7 +5175,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6495,7 +5182,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6503,7 +5189,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6512,7 +5197,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6543,16 +5229,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
@@ -6592,24 +5276,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
@@ -6619,10 +5299,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14;", 15, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14;", 15, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -6633,10 +5310,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%18%19.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17;", 18, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%18%19.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17;", 18, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -6647,10 +5321,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%21%22.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20;", 21, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%21%22.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20;", 21, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -6661,7 +5332,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
+        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -6711,24 +5384,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6736,7 +5406,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6745,7 +5414,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6773,11 +5442,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
@@ -6821,17 +5488,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
   detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6839,7 +5504,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6848,7 +5512,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -6857,7 +5520,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6886,11 +5549,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
@@ -6933,11 +5594,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
@@ -6981,11 +5640,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
@@ -7030,11 +5687,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
@@ -7080,11 +5735,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
@@ -7129,24 +5782,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7154,22 +5807,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7178,23 +5830,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "h"(offsets[2]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7203,7 +5854,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7212,7 +5862,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7242,16 +5893,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7259,7 +5908,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7267,7 +5915,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7276,7 +5923,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7314,24 +5962,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7339,23 +5986,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7364,23 +6010,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7389,7 +6034,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7398,7 +6042,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7430,16 +6075,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7447,7 +6090,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7455,10 +6097,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -7466,7 +6105,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7503,92 +6143,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_5<detail::cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_override>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+#endif
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -7617,16 +6184,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7634,7 +6199,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7642,7 +6206,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7651,7 +6214,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7689,94 +6253,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_6<detail::cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+#endif
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -7806,16 +6295,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7823,7 +6310,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7831,7 +6317,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -7840,7 +6325,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7877,92 +6363,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_5<detail::cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_128_override>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_override_written_out_1(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+#endif
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -7991,16 +6404,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8008,7 +6419,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8016,7 +6426,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8025,7 +6434,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8063,94 +6473,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+      "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::cp_async_bulk_tensor_im2col_w_body_6<detail::cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+#else
+  return detail::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+#endif
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -8180,16 +6515,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8197,7 +6530,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8205,10 +6537,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -8216,7 +6545,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8254,16 +6584,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8271,7 +6599,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8279,7 +6606,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8288,7 +6614,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8327,16 +6654,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8344,7 +6669,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8352,7 +6676,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8361,7 +6684,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8400,16 +6724,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8417,7 +6739,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8425,7 +6746,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8434,7 +6754,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8474,16 +6795,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8491,7 +6810,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8499,10 +6817,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -8510,7 +6825,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8548,16 +6864,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8565,7 +6879,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8573,7 +6886,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8582,7 +6894,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8621,16 +6934,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8638,7 +6949,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8646,7 +6956,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8655,7 +6964,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8694,16 +7004,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8711,7 +7019,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8719,7 +7026,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8728,7 +7034,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8768,16 +7075,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8785,7 +7090,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8793,10 +7097,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -8804,7 +7105,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8842,16 +7144,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8859,7 +7159,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8867,7 +7166,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -8876,7 +7174,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8915,16 +7214,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8932,7 +7229,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8940,7 +7236,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -8949,7 +7244,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8988,16 +7284,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -9005,7 +7299,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -9013,7 +7306,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -9022,7 +7314,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9062,16 +7355,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
+      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
@@ -9079,20 +7370,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -9100,7 +7385,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9128,7 +7414,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7];"
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, "
+      "{%2, %3, %4, %5, %6}], [%7];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
       "r"(detail::as_shared(src))
@@ -9190,25 +7477,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, %1, {%2, %3, %4}], [%5];"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
+        "%1, {%2, %3, %4}], [%5];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6];"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5}], [%6];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7];"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
+        "%1, {%2, %3, %4, %5, %6}], [%7];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9257,7 +7548,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9282,7 +7574,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];"
       :
@@ -9294,14 +7587,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], "
+        "[%6];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9328,25 +7623,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address [%0, %1, {%2, %3, %4}], [%5];"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
+        "[%0, %1, {%2, %3, %4}], [%5];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6];"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], [%6];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7];"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], [%7];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9373,27 +7672,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3}], [%4], %5;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3, %4}], [%5], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
+        "%3, %4, %5}], [%6], %7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -9441,7 +7745,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 

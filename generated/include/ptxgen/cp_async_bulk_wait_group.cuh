@@ -10,10 +10,8 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -35,7 +33,7 @@ namespace ptxgen {
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
+      "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP", true);
   asm volatile("cp.async.bulk.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
@@ -53,7 +51,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group(Others... others)
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
+      "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_READ", true);
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
@@ -73,8 +71,9 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_read(Others... others)
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true);
+      "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async",
+      "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }
 

@@ -6,7 +6,6 @@
 #ifndef PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 #define PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
@@ -28,9 +27,8 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive writes through addr, which points to const");
+      "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
@@ -44,11 +42,10 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "cp.async.mbarrier.arrive takes space_shared or space_generic here");
+      "cp.async.mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive writes through addr, which points to const");
+      "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
@@ -56,7 +53,8 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show cp.async.mbarrier.arrive'");
+        "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.mbarrier.arrive'");
   }
 }
 
@@ -69,10 +67,10 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
+      "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC",
+      true);
   asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -85,11 +83,10 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "cp.async.mbarrier.arrive takes space_shared or space_generic here");
+      "cp.async.mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive writes through addr, which points to const");
+      "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
@@ -97,7 +94,8 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
     asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show cp.async.mbarrier.arrive'");
+        "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.mbarrier.arrive'");
   }
 }
 

@@ -6,7 +6,6 @@
 #ifndef PTXGEN_CP_ASYNC_WAIT_ALL_CUH
 #define PTXGEN_CP_ASYNC_WAIT_ALL_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_ALL (PTXGEN_SM >= 80)

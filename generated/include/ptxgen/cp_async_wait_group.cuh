@@ -8,7 +8,6 @@
 #ifndef PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -29,7 +28,7 @@ namespace ptxgen {
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "cp.async.wait_group: pending must be from 0 to 2147483647");
+      "cp.async.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", "PTXGEN_HAS_CP_ASYNC_WAIT_GROUP", true);
   asm volatile("cp.async.wait_group %0;" : : "n"(PendingImm) : "memory");
 }

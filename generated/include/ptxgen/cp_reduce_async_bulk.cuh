@@ -12,14 +12,12 @@
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
@@ -40,22 +38,22 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_reduce_async_bulk.cuh"
 #endif
-#include "detail/gates/sm90_ptx930.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
 #include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
-///     cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
+///     cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.add.u64 [dst], [src], size;
+///     cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.add.u64 [dst], [src], size;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
@@ -64,190 +62,150 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, "
+      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK",
+      true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;",
+        3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;",
+        3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem,
+        Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem,
+        Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem,
+        Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem,
+        Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
-    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
+        "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
+#else
+  return detail::cp_reduce_async_bulk_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
+      op_t<Op>{}, dst, src, size);
+#endif
+}
+
+/// The same with fewer tags.
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
+PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+  return ::ptxgen::cp_reduce_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
 /// Begins to combine an array in this block's shared memory, element by element, into another block's.
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
-///     cp.reduce.async.bulk.relaxed.<scope>.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
+///     cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
 ///       scope: .cta .cluster
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .b32
-///     cp.reduce.async.bulk.relaxed.<scope>.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
+///     cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
 ///       scope: .cta .cluster
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
@@ -258,122 +216,76 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   BarrierPtr barrier) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "cp.reduce.async.bulk takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "cp.reduce.async.bulk takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "cp.reduce.async.bulk takes scope_cta or scope_cluster here");
   static_assert(To == dot_space::cluster, "cp.reduce.async.bulk takes space_cluster here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "cp.reduce.async.bulk: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.reduce.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with scope_cta or scope_cluster", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+      "cp.reduce.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "cp.reduce.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with "
+      "sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with "
+      "scope_cta or scope_cluster", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK", true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".u32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".s32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".b32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show cp.reduce.async.bulk'");
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type "
+        "of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen "
+        "show cp.reduce.async.bulk'");
   }
+#else
+  return detail::cp_reduce_async_bulk_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
+      op_t<Op>{}, dst, src, size, barrier);
+#endif
 }
 
-/// Begins to combine an array in shared memory, element by element, into one in global memory.
-///
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64 [dst], [src], size;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst The array to update, aligned to 16 bytes.
-/// @param src The array to combine into it, aligned to 16 bytes.
-/// @param size Their size in bytes, a multiple of 16.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  return ::ptxgen::cp_reduce_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
-}
-
-/// Begins to combine an array in this block's shared memory, element by element, into another block's.
-/// Begins to combine an array in shared memory, element by element, into one in global memory.
-///
-///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .b32
-///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst The array to update, aligned to 16 bytes.
-/// @param src The array to combine into it, aligned to 16 bytes.
-/// @param size Their size in bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   return ::ptxgen::cp_reduce_async_bulk(
@@ -383,14 +295,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
-///     cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.L2::cache_hint.<op>{.noftz}.<type> [dst], [src], size, policy;
+///     cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.L2::cache_hint.<op>{.noftz}.<type> [dst], [src], size, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [dst], [src], size, policy;
+///     cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [dst], [src], size, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 8.0.
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
@@ -401,192 +313,140 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with scope_cta, "
+      "scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
+      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;", 4, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 "
+        "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 "
+        "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;", 4, Sem, Scope)
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;", 4, Sem, Scope)
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;", 4, Sem, Scope)
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], "
+        "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
-    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
+        "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
+#else
+  return detail::cp_reduce_async_bulk_L2_cache_hint_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{},
+      space_t<From>{}, op_t<Op>{}, dst, src, size, policy);
+#endif
 }
 
-/// Begins to combine an array in shared memory, element by element, into one in global memory.
-///
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.<op>{.noftz}.<type> [dst], [src], size, policy;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [dst], [src], size, policy;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst The array to update, aligned to 16 bytes.
-/// @param src The array to combine into it, aligned to 16 bytes.
-/// @param size Their size in bytes, a multiple of 16.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
   return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(
@@ -611,10 +471,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
+      "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
@@ -640,10 +500,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
+      "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
     :
@@ -667,10 +527,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
+      "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
@@ -698,10 +558,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
+      "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;", 4, Scope)
     :

@@ -15,13 +15,12 @@
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -61,70 +60,52 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
-  if constexpr (CoordsCount == 1) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%3.tile.bulk_group [%0, {%1}], [%2];", 3, Op)
+  if constexpr (CoordsCount == 1) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%3.tile.bulk_group [%0, {%1}], [%2];",
+        3, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1}], [%2];" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%4.tile.bulk_group [%0, {%1, %2}], [%3];", 4, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%4.tile.bulk_group [%0, {%1, %2}], "
+        "[%3];", 4, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2}], [%3];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 3) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2, "
+        "%3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3, "
+        "%4}], [%5];", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.tile.bulk_group [%0, {%1, %2, %3, "
+        "%4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
+#else
+  return detail::cp_reduce_async_bulk_tensor_written_out_1(space_t<To>{}, space_t<From>{}, op_t<Op>{}, map, coords,
+      src);
+#endif
 }
 
 template <
@@ -152,71 +133,53 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 1) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;", 4, Op)
+  if constexpr (CoordsCount == 1) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group.L2::cache_hint "
+        "[%0, {%1}], [%2], %3;", 4, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2}], [%3], %4;", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 3) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
+#else
+  return detail::cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{}, op_t<Op>{},
+      map, coords, src, policy);
+#endif
 }
 
 template <
@@ -242,48 +205,40 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
-  if constexpr (CoordsCount == 3) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+  if constexpr (CoordsCount == 3) {
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, "
+        "{%1, %2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, "
+        "{%1, %2, %3, %4}], [%5];", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, "
+        "{%1, %2, %3, %4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
+#else
+  return detail::cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(space_t<To>{}, space_t<From>{}, op_t<Op>{},
+      map, coords, src);
+#endif
 }
 
 template <
@@ -311,49 +266,38 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3) {
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
+#else
+  return detail::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{},
+      op_t<Op>{}, map, coords, src, policy);
+#endif
 }
 
 template <
@@ -383,37 +327,34 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.override::global_address.bulk_group [%0, %1, {%2}], [%3];", 4, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.override::global_address.bulk_group [%0, %1, {%2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -421,7 +362,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -443,12 +385,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.override::global_dim.bulk_group [%0, %1, {%2}, {%3}], [%4];", 5, Op)
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
@@ -478,16 +420,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%9.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];", 9, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
@@ -497,7 +439,6 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%12.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
@@ -507,7 +448,6 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%15.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];", 15, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
@@ -518,7 +458,6 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%18.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];", 18, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
@@ -528,7 +467,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
+        "show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -573,38 +514,34 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2}], [%3], %4;", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3}], [%4], %5;", 6, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -612,7 +549,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -635,12 +573,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy),
@@ -672,16 +610,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
+      "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;", 10, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
@@ -691,7 +629,6 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
@@ -701,10 +638,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;", 16, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;", 16, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
@@ -714,10 +648,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;", 19, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;", 19, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
@@ -726,7 +657,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
+        "show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -770,25 +703,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -796,7 +727,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -826,25 +758,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -852,7 +782,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -879,32 +810,35 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, "
+        "{%1, %2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, "
+        "{%1, %2, %3, %4}], [%5];", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, "
+        "{%1, %2, %3, %4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -933,25 +867,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -959,7 +891,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -988,25 +921,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -1014,7 +945,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
@@ -1044,25 +976,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -1070,7 +1000,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 

@@ -6,9 +6,7 @@
 #ifndef PTXGEN_CREATEPOLICY_CUH
 #define PTXGEN_CREATEPOLICY_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -64,7 +62,8 @@ namespace ptxgen {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
   return policy;
@@ -79,7 +78,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -93,7 +93,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -108,7 +109,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -122,7 +124,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(floa
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -137,7 +140,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -153,7 +157,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
   return policy;
@@ -168,7 +173,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -182,7 +188,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -197,7 +204,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -211,7 +219,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(fl
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -226,7 +235,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -242,7 +252,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -257,7 +268,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -271,7 +283,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -286,7 +299,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -300,7 +314,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(flo
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -315,7 +330,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -331,7 +347,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -346,7 +363,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -360,7 +378,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -375,7 +394,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;"
     : "=l"(policy)
@@ -391,7 +411,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -406,7 +427,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -427,7 +449,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST",
+      true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -450,7 +473,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -472,7 +496,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -495,7 +520,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -517,7 +543,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -540,7 +567,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -562,7 +590,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL",
+      true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -585,7 +614,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -607,7 +637,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -630,7 +661,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -652,7 +684,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -675,7 +708,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -697,7 +731,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST",
+      true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -720,7 +755,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -742,7 +778,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -765,7 +802,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -787,7 +825,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -810,7 +849,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -832,7 +872,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -855,7 +896,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -877,7 +919,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -900,7 +943,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -922,7 +966,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -945,7 +990,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -985,7 +1031,8 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1008,7 +1055,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1031,7 +1079,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1054,7 +1103,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1077,7 +1127,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1100,7 +1151,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1123,7 +1175,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1146,7 +1199,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1169,7 +1223,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1192,7 +1247,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1215,7 +1271,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1238,7 +1295,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
+      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)

@@ -25,11 +25,10 @@
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVT_U8_U16 (PTXGEN_SM > 0)
@@ -3064,11 +3063,11 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3088,11 +3087,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3105,11 +3104,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3122,11 +3121,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3139,11 +3138,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3163,11 +3162,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3180,11 +3179,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3197,11 +3196,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3218,7 +3217,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", "PTXGEN_HAS_CVT_RN_BF16_U8", true);
   uint16_t d;
   asm(
@@ -3243,7 +3242,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", "PTXGEN_HAS_CVT_RN_BF16_U16", true);
   uint16_t d;
   asm("cvt.rn.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3261,7 +3260,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", "PTXGEN_HAS_CVT_RN_BF16_U32", true);
   uint16_t d;
   asm("cvt.rn.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3279,7 +3278,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", "PTXGEN_HAS_CVT_RN_BF16_U64", true);
   uint16_t d;
   asm("cvt.rn.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3297,7 +3296,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", "PTXGEN_HAS_CVT_RN_BF16_S8", true);
   uint16_t d;
   asm(
@@ -3322,7 +3321,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", "PTXGEN_HAS_CVT_RN_BF16_S16", true);
   uint16_t d;
   asm("cvt.rn.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3340,7 +3339,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", "PTXGEN_HAS_CVT_RN_BF16_S32", true);
   uint16_t d;
   asm("cvt.rn.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3358,7 +3357,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", "PTXGEN_HAS_CVT_RN_BF16_S64", true);
   uint16_t d;
   asm("cvt.rn.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3624,11 +3623,11 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3648,11 +3647,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3665,11 +3664,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3682,11 +3681,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3699,11 +3698,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3723,11 +3722,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3740,11 +3739,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3757,11 +3756,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4278,11 +4277,11 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4302,11 +4301,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4319,11 +4318,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4336,11 +4335,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4353,11 +4352,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4377,11 +4376,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4394,11 +4393,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4411,11 +4410,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4432,7 +4431,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", "PTXGEN_HAS_CVT_RZ_BF16_U8", true);
   uint16_t d;
   asm(
@@ -4457,7 +4456,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", "PTXGEN_HAS_CVT_RZ_BF16_U16", true);
   uint16_t d;
   asm("cvt.rz.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4475,7 +4474,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", "PTXGEN_HAS_CVT_RZ_BF16_U32", true);
   uint16_t d;
   asm("cvt.rz.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4493,7 +4492,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", "PTXGEN_HAS_CVT_RZ_BF16_U64", true);
   uint16_t d;
   asm("cvt.rz.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4511,7 +4510,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", "PTXGEN_HAS_CVT_RZ_BF16_S8", true);
   uint16_t d;
   asm(
@@ -4536,7 +4535,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", "PTXGEN_HAS_CVT_RZ_BF16_S16", true);
   uint16_t d;
   asm("cvt.rz.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4554,7 +4553,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", "PTXGEN_HAS_CVT_RZ_BF16_S32", true);
   uint16_t d;
   asm("cvt.rz.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4572,7 +4571,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", "PTXGEN_HAS_CVT_RZ_BF16_S64", true);
   uint16_t d;
   asm("cvt.rz.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4838,11 +4837,11 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4862,11 +4861,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4879,11 +4878,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4896,11 +4895,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4913,11 +4912,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4937,11 +4936,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4954,11 +4953,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4971,11 +4970,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5492,11 +5491,11 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5516,11 +5515,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5533,11 +5532,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5550,11 +5549,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5567,11 +5566,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5591,11 +5590,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5608,11 +5607,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5625,11 +5624,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5646,7 +5645,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", "PTXGEN_HAS_CVT_RM_BF16_U8", true);
   uint16_t d;
   asm(
@@ -5671,7 +5670,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", "PTXGEN_HAS_CVT_RM_BF16_U16", true);
   uint16_t d;
   asm("cvt.rm.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5689,7 +5688,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", "PTXGEN_HAS_CVT_RM_BF16_U32", true);
   uint16_t d;
   asm("cvt.rm.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5707,7 +5706,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", "PTXGEN_HAS_CVT_RM_BF16_U64", true);
   uint16_t d;
   asm("cvt.rm.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -5725,7 +5724,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", "PTXGEN_HAS_CVT_RM_BF16_S8", true);
   uint16_t d;
   asm(
@@ -5750,7 +5749,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", "PTXGEN_HAS_CVT_RM_BF16_S16", true);
   uint16_t d;
   asm("cvt.rm.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5768,7 +5767,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", "PTXGEN_HAS_CVT_RM_BF16_S32", true);
   uint16_t d;
   asm("cvt.rm.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5786,7 +5785,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", "PTXGEN_HAS_CVT_RM_BF16_S64", true);
   uint16_t d;
   asm("cvt.rm.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6052,11 +6051,11 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6076,11 +6075,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6093,11 +6092,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6110,11 +6109,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6127,11 +6126,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6151,11 +6150,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6168,11 +6167,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6185,11 +6184,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6706,11 +6705,11 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6730,11 +6729,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6747,11 +6746,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6764,11 +6763,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6781,11 +6780,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6805,11 +6804,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6822,11 +6821,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6839,11 +6838,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6860,7 +6859,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", "PTXGEN_HAS_CVT_RP_BF16_U8", true);
   uint16_t d;
   asm(
@@ -6885,7 +6884,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", "PTXGEN_HAS_CVT_RP_BF16_U16", true);
   uint16_t d;
   asm("cvt.rp.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6903,7 +6902,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", "PTXGEN_HAS_CVT_RP_BF16_U32", true);
   uint16_t d;
   asm("cvt.rp.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6921,7 +6920,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", "PTXGEN_HAS_CVT_RP_BF16_U64", true);
   uint16_t d;
   asm("cvt.rp.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6939,7 +6938,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", "PTXGEN_HAS_CVT_RP_BF16_S8", true);
   uint16_t d;
   asm(
@@ -6964,7 +6963,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", "PTXGEN_HAS_CVT_RP_BF16_S16", true);
   uint16_t d;
   asm("cvt.rp.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6982,7 +6981,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", "PTXGEN_HAS_CVT_RP_BF16_S32", true);
   uint16_t d;
   asm("cvt.rp.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -7000,7 +6999,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", "PTXGEN_HAS_CVT_RP_BF16_S64", true);
   uint16_t d;
   asm("cvt.rp.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -7266,11 +7265,11 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7290,11 +7289,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7307,11 +7306,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7324,11 +7323,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7341,11 +7340,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7365,11 +7364,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7382,11 +7381,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7399,11 +7398,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7920,11 +7919,10 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7947,8 +7945,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   uint16_t d;
   asm(
@@ -8011,11 +8008,10 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8031,8 +8027,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", "PTXGEN_HAS_CVT_RNI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8074,11 +8069,10 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8094,8 +8088,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", "PTXGEN_HAS_CVT_RNI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8137,11 +8130,10 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8157,8 +8149,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", "PTXGEN_HAS_CVT_RNI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8200,11 +8191,10 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8227,8 +8217,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   uint16_t d;
   asm(
@@ -8291,11 +8280,10 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8311,8 +8299,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", "PTXGEN_HAS_CVT_RNI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8354,11 +8341,10 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8374,8 +8360,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", "PTXGEN_HAS_CVT_RNI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8417,11 +8402,10 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8437,8 +8421,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", "PTXGEN_HAS_CVT_RNI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8480,11 +8463,10 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8546,11 +8528,10 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8591,11 +8572,10 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8636,11 +8616,10 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8681,11 +8660,10 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8747,11 +8725,10 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8792,11 +8769,10 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8837,11 +8813,10 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9134,11 +9109,10 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9161,8 +9135,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   uint16_t d;
   asm(
@@ -9225,11 +9198,10 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9245,8 +9217,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", "PTXGEN_HAS_CVT_RZI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9288,11 +9259,10 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9308,8 +9278,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", "PTXGEN_HAS_CVT_RZI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9351,11 +9320,10 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9371,8 +9339,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", "PTXGEN_HAS_CVT_RZI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9414,11 +9381,10 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9441,8 +9407,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   uint16_t d;
   asm(
@@ -9505,11 +9470,10 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9525,8 +9489,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", "PTXGEN_HAS_CVT_RZI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9568,11 +9531,10 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9588,8 +9550,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", "PTXGEN_HAS_CVT_RZI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9631,11 +9592,10 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9651,8 +9611,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", "PTXGEN_HAS_CVT_RZI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9694,11 +9653,10 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9760,11 +9718,10 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9805,11 +9762,10 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9850,11 +9806,10 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9895,11 +9850,10 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9961,11 +9915,10 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10006,11 +9959,10 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10051,11 +10003,10 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10348,11 +10299,10 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10375,8 +10325,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   uint16_t d;
   asm(
@@ -10439,11 +10388,10 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10459,8 +10407,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", "PTXGEN_HAS_CVT_RMI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10502,11 +10449,10 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10522,8 +10468,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", "PTXGEN_HAS_CVT_RMI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10565,11 +10510,10 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10585,8 +10529,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", "PTXGEN_HAS_CVT_RMI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10628,11 +10571,10 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10655,8 +10597,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   uint16_t d;
   asm(
@@ -10719,11 +10660,10 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10739,8 +10679,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", "PTXGEN_HAS_CVT_RMI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10782,11 +10721,10 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10802,8 +10740,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", "PTXGEN_HAS_CVT_RMI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10845,11 +10782,10 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10865,8 +10801,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", "PTXGEN_HAS_CVT_RMI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10908,11 +10843,10 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10974,11 +10908,10 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11019,11 +10952,10 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11064,11 +10996,10 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11109,11 +11040,10 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11175,11 +11105,10 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11220,11 +11149,10 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11265,11 +11193,10 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11562,11 +11489,10 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11589,8 +11515,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   uint16_t d;
   asm(
@@ -11653,11 +11578,10 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11673,8 +11597,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", "PTXGEN_HAS_CVT_RPI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11716,11 +11639,10 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11736,8 +11658,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", "PTXGEN_HAS_CVT_RPI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11779,11 +11700,10 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11799,8 +11719,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", "PTXGEN_HAS_CVT_RPI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11842,11 +11761,10 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11869,8 +11787,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   uint16_t d;
   asm(
@@ -11933,11 +11850,10 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11953,8 +11869,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", "PTXGEN_HAS_CVT_RPI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11996,11 +11911,10 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12016,8 +11930,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", "PTXGEN_HAS_CVT_RPI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12059,11 +11972,10 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12079,8 +11991,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", "PTXGEN_HAS_CVT_RPI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12122,11 +12033,10 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12188,11 +12098,10 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12233,11 +12142,10 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12278,11 +12186,10 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12323,11 +12230,10 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12389,11 +12295,10 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12434,11 +12339,10 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12479,11 +12383,10 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12776,11 +12679,10 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12796,8 +12698,7 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", "PTXGEN_HAS_CVT_BF16_BF16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12839,11 +12740,10 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12912,11 +12812,10 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12932,8 +12831,7 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", "PTXGEN_HAS_CVT_RNI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12975,11 +12873,10 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13048,11 +12945,10 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13068,8 +12964,7 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", "PTXGEN_HAS_CVT_RZI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13111,11 +13006,10 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13184,11 +13078,10 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13204,8 +13097,7 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", "PTXGEN_HAS_CVT_RMI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13247,11 +13139,10 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13320,11 +13211,10 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13340,8 +13230,7 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", "PTXGEN_HAS_CVT_RPI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13383,11 +13272,10 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13460,10 +13348,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", "PTXGEN_HAS_CVT_F16_BF16", true);
   uint16_t d;
   asm("cvt.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13481,10 +13368,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", "PTXGEN_HAS_CVT_BF16_F16", true);
   uint16_t d;
   asm("cvt.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13498,11 +13384,10 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13518,8 +13403,7 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", "PTXGEN_HAS_CVT_F32_BF16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13533,11 +13417,10 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE double cvt_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13553,8 +13436,7 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", "PTXGEN_HAS_CVT_F64_BF16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13582,11 +13464,10 @@ PTXGEN_DEVICE double cvt_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13599,11 +13480,10 @@ PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.sat.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13630,11 +13510,10 @@ PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13650,8 +13529,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", "PTXGEN_HAS_CVT_FTZ_F32_BF16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13679,11 +13557,10 @@ PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13714,10 +13591,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", "PTXGEN_HAS_CVT_RN_F16_BF16", true);
   uint16_t d;
   asm("cvt.rn.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13731,11 +13607,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13748,11 +13624,11 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13769,10 +13645,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", "PTXGEN_HAS_CVT_RN_BF16_F16", true);
   uint16_t d;
   asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13790,7 +13665,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", "PTXGEN_HAS_CVT_RN_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13808,7 +13683,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", "PTXGEN_HAS_CVT_RN_BF16_F64", true);
   uint16_t d;
   asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13836,11 +13711,11 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13853,11 +13728,11 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13884,11 +13759,11 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13905,7 +13780,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", "PTXGEN_HAS_CVT_RN_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13933,11 +13808,11 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13968,10 +13843,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", "PTXGEN_HAS_CVT_RZ_F16_BF16", true);
   uint16_t d;
   asm("cvt.rz.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13985,11 +13859,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14002,11 +13876,11 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14023,10 +13897,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", "PTXGEN_HAS_CVT_RZ_BF16_F16", true);
   uint16_t d;
   asm("cvt.rz.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14044,7 +13917,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", "PTXGEN_HAS_CVT_RZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14062,7 +13935,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", "PTXGEN_HAS_CVT_RZ_BF16_F64", true);
   uint16_t d;
   asm("cvt.rz.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14090,11 +13963,11 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14107,11 +13980,11 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14138,11 +14011,11 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14159,7 +14032,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", "PTXGEN_HAS_CVT_RZ_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14187,11 +14060,11 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14222,10 +14095,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", "PTXGEN_HAS_CVT_RM_F16_BF16", true);
   uint16_t d;
   asm("cvt.rm.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14239,11 +14111,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14256,11 +14128,11 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14277,10 +14149,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", "PTXGEN_HAS_CVT_RM_BF16_F16", true);
   uint16_t d;
   asm("cvt.rm.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14298,7 +14169,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", "PTXGEN_HAS_CVT_RM_BF16_F32", true);
   uint16_t d;
   asm("cvt.rm.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14316,7 +14187,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", "PTXGEN_HAS_CVT_RM_BF16_F64", true);
   uint16_t d;
   asm("cvt.rm.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14344,11 +14215,11 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14361,11 +14232,11 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14392,11 +14263,11 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14413,7 +14284,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", "PTXGEN_HAS_CVT_RM_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rm.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14441,11 +14312,11 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14476,10 +14347,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", "PTXGEN_HAS_CVT_RP_F16_BF16", true);
   uint16_t d;
   asm("cvt.rp.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14493,11 +14363,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14510,11 +14380,11 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14531,10 +14401,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", "PTXGEN_HAS_CVT_RP_BF16_F16", true);
   uint16_t d;
   asm("cvt.rp.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14552,7 +14421,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", "PTXGEN_HAS_CVT_RP_BF16_F32", true);
   uint16_t d;
   asm("cvt.rp.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14570,7 +14439,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", "PTXGEN_HAS_CVT_RP_BF16_F64", true);
   uint16_t d;
   asm("cvt.rp.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14598,11 +14467,11 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14615,11 +14484,11 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14646,11 +14515,11 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14667,7 +14536,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", "PTXGEN_HAS_CVT_RP_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rp.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14695,11 +14564,11 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14730,7 +14599,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14748,7 +14617,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14766,7 +14635,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14784,7 +14653,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14802,7 +14671,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14820,7 +14689,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14838,7 +14707,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14856,7 +14725,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14874,7 +14743,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14892,7 +14761,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14910,7 +14779,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14928,7 +14797,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14946,7 +14815,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14964,8 +14833,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true);
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14982,7 +14852,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15000,7 +14870,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15018,7 +14888,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15036,7 +14906,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15054,7 +14924,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15072,7 +14942,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15090,7 +14960,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15108,7 +14978,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15126,7 +14996,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15144,7 +15014,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15162,7 +15032,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15180,7 +15050,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
+      "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15198,7 +15068,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16, not another floating format");
+      "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -15216,8 +15086,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true);
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32",
+      true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15235,7 +15106,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", "PTXGEN_HAS_CVT_RN_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15254,7 +15125,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", "PTXGEN_HAS_CVT_RN_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15273,7 +15144,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15292,7 +15163,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15311,7 +15182,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15330,7 +15201,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15349,7 +15220,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15368,7 +15239,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15387,7 +15258,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15406,7 +15277,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15425,7 +15296,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15444,7 +15315,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15463,7 +15334,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15482,7 +15353,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15501,8 +15372,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true);
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15520,8 +15392,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15539,7 +15412,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", "PTXGEN_HAS_CVT_RZ_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15558,7 +15431,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15577,7 +15450,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15596,7 +15469,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15615,7 +15488,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15634,7 +15507,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15653,7 +15526,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15672,7 +15545,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15691,7 +15564,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15710,7 +15583,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15729,7 +15602,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15748,7 +15621,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15767,7 +15640,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15786,7 +15659,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15805,8 +15678,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true);
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32",
+      true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15824,8 +15698,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32",
+      true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15842,7 +15717,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
   uint32_t d;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15860,7 +15735,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15878,7 +15753,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15896,7 +15771,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15914,7 +15789,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15932,7 +15807,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15950,7 +15825,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15968,7 +15843,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15986,7 +15861,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16004,8 +15879,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true);
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32",
+      true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16022,7 +15898,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16040,7 +15916,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16058,7 +15934,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16076,7 +15952,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16094,7 +15970,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16112,7 +15988,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16130,7 +16006,7 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
+      "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16148,8 +16024,9 @@ template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
-    "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true);
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32",
+      true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16167,7 +16044,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16186,7 +16063,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16205,7 +16082,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16224,7 +16101,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16243,7 +16120,7 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
   asm(
@@ -16271,10 +16148,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16301,10 +16179,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16331,10 +16210,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16361,10 +16241,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16391,10 +16272,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16421,7 +16303,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16440,7 +16322,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16459,7 +16341,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16478,7 +16360,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16497,7 +16379,7 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
@@ -16525,10 +16407,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16555,10 +16438,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16585,10 +16469,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16615,10 +16500,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16645,10 +16531,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16675,8 +16562,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16694,8 +16582,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16713,8 +16602,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16732,8 +16622,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16751,8 +16642,9 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16779,10 +16671,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16809,10 +16702,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16839,10 +16733,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16869,10 +16764,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16899,10 +16795,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16929,8 +16826,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16948,8 +16846,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16967,8 +16866,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16986,8 +16886,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17005,8 +16906,9 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17033,10 +16935,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17063,10 +16966,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17093,10 +16997,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17123,10 +17028,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17153,10 +17059,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17183,7 +17090,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17202,7 +17109,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17221,7 +17128,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17240,7 +17147,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17259,7 +17166,7 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
   asm(
@@ -17287,10 +17194,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17317,10 +17225,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17347,10 +17256,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17377,10 +17287,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17407,10 +17318,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17437,7 +17349,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17456,7 +17368,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17475,7 +17387,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17494,7 +17406,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17513,7 +17425,7 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
@@ -17541,10 +17453,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17571,10 +17484,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17601,10 +17515,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17631,10 +17546,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17661,10 +17577,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17691,7 +17608,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17710,7 +17627,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17729,7 +17646,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17748,7 +17665,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17767,7 +17684,7 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   uint16_t d;
   asm(
@@ -17795,10 +17712,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17825,10 +17743,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17855,10 +17774,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17885,10 +17805,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17915,10 +17836,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17945,8 +17867,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17964,8 +17887,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17983,8 +17907,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18002,8 +17927,9 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18021,8 +17947,9 @@ template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18049,10 +17976,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18079,10 +18007,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18109,10 +18038,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18139,10 +18069,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18169,10 +18100,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18198,11 +18130,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18219,10 +18151,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18240,11 +18171,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18261,10 +18192,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18282,10 +18212,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18303,10 +18232,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18324,10 +18252,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18345,10 +18272,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18366,10 +18292,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
@@ -18394,10 +18319,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
@@ -18424,13 +18348,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18456,13 +18380,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18488,13 +18412,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18520,13 +18444,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18552,13 +18476,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18584,13 +18508,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18616,13 +18540,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18648,13 +18572,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18680,13 +18604,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18714,13 +18638,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18746,10 +18670,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18767,11 +18690,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18788,10 +18711,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18809,11 +18731,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18830,10 +18752,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18851,11 +18772,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18872,10 +18793,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18893,11 +18813,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18914,10 +18834,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
@@ -18942,11 +18861,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18972,13 +18891,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19004,13 +18923,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19036,13 +18955,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19068,13 +18987,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19100,13 +19019,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19132,13 +19051,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19164,13 +19083,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19196,13 +19115,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19228,13 +19147,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19262,13 +19181,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19294,11 +19213,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19315,11 +19234,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19336,11 +19255,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19357,11 +19276,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19378,11 +19297,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19399,11 +19318,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19420,11 +19339,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19441,11 +19360,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19462,11 +19381,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19490,11 +19409,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19520,13 +19439,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19552,13 +19471,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19584,13 +19503,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19616,13 +19535,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19648,13 +19567,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19680,13 +19599,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19712,13 +19631,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19744,13 +19663,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19776,13 +19695,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19810,13 +19729,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19842,11 +19761,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19863,11 +19782,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19884,11 +19803,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19905,11 +19824,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19926,11 +19845,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19947,11 +19866,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19968,11 +19887,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19989,11 +19908,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20010,11 +19929,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20038,11 +19957,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20068,13 +19987,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20100,13 +20019,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20132,13 +20051,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20164,13 +20083,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20196,13 +20115,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20228,13 +20147,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20260,13 +20179,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20292,13 +20211,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20324,13 +20243,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20358,13 +20277,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20390,10 +20309,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20411,10 +20329,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20432,10 +20349,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20453,10 +20369,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20474,10 +20389,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20495,10 +20409,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20516,10 +20429,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20537,10 +20449,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20558,10 +20469,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
@@ -20586,10 +20496,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
@@ -20616,13 +20525,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20648,13 +20557,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20680,13 +20589,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20712,13 +20621,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20744,13 +20653,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20776,13 +20685,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20808,13 +20717,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20840,13 +20749,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20872,13 +20781,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20906,13 +20815,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20938,10 +20847,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
+      "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20959,11 +20867,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20980,10 +20888,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
+      "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21001,11 +20908,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21022,10 +20929,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
+      "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21043,11 +20949,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21064,10 +20970,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
+      "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21085,11 +20990,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21106,10 +21011,9 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
+      "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
@@ -21134,11 +21038,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21164,13 +21068,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21196,13 +21100,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21228,13 +21132,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21260,13 +21164,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21292,13 +21196,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21324,13 +21228,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21356,13 +21260,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21388,13 +21292,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21420,13 +21324,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21454,13 +21358,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21486,11 +21390,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21507,11 +21411,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21528,11 +21432,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21549,11 +21453,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21570,11 +21474,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21591,11 +21495,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21612,11 +21516,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21633,11 +21537,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21654,11 +21558,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21682,11 +21586,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21712,13 +21616,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21744,13 +21648,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21776,13 +21680,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21808,13 +21712,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21840,13 +21744,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21872,13 +21776,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21904,13 +21808,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21936,13 +21840,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21968,13 +21872,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22002,13 +21906,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22034,11 +21938,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22055,11 +21959,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22076,11 +21980,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22097,11 +22001,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22118,11 +22022,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22139,11 +22043,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22160,11 +22064,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22181,11 +22085,11 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22202,11 +22106,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22230,11 +22134,11 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22260,13 +22164,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22292,13 +22196,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22324,13 +22228,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22356,13 +22260,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22388,13 +22292,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22420,13 +22324,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22452,13 +22356,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22484,13 +22388,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22516,13 +22420,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22550,13 +22454,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22583,9 +22487,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22604,9 +22508,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22625,9 +22529,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22646,9 +22550,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22667,9 +22571,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
   uint32_t d;
   asm(
@@ -22695,9 +22599,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-    "cvt: a must be ue5m3x2, not another floating format");
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22716,9 +22620,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22737,9 +22641,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22758,9 +22662,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22779,9 +22683,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22800,9 +22704,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
@@ -22828,9 +22732,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-    "cvt: a must be ue5m3x2, not another floating format");
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -22847,16 +22751,16 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -22874,16 +22778,16 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -22901,16 +22805,16 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -22928,16 +22832,16 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -22959,12 +22863,13 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22987,16 +22892,16 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-    "cvt: a must be ue5m3x2, not another floating format");
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23016,9 +22921,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23037,9 +22942,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23058,9 +22963,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23079,9 +22984,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23100,9 +23005,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
@@ -23128,9 +23033,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-    "cvt: a must be ue5m3x2, not another floating format");
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23147,16 +23052,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23174,16 +23079,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23201,16 +23106,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23228,16 +23133,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23259,12 +23164,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23287,16 +23193,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-    "cvt: a must be ue5m3x2, not another floating format");
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23316,9 +23222,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23337,9 +23243,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23358,9 +23264,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23379,9 +23285,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23400,9 +23306,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
   uint32_t d;
   asm(
@@ -23428,9 +23334,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23449,9 +23355,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23470,9 +23376,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23491,9 +23397,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23512,9 +23418,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
@@ -23538,16 +23444,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23565,16 +23471,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23592,16 +23498,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23619,16 +23525,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23650,12 +23556,13 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23680,10 +23587,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23701,10 +23609,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23722,10 +23631,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23743,10 +23653,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2",
+      true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23764,10 +23675,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
+      true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23790,16 +23702,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "cvt: a must be e4m3x2, not another floating format");
+      "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23817,16 +23729,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "cvt: a must be e5m2x2, not another floating format");
+      "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23844,16 +23756,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "cvt: a must be e2m3x2, not another floating format");
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23871,16 +23783,16 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "cvt: a must be e3m2x2, not another floating format");
+      "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23902,12 +23814,13 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "cvt: a must be e2m1x2, not another floating format");
+      "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23936,7 +23849,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
+      "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.f16x2.f32", "PTXGEN_HAS_CVT_RS_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
@@ -23959,8 +23872,9 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.bf16x2.f32", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.bf16x2.f32", "PTXGEN_HAS_CVT_RS_BF16X2_F32",
+      true);
   uint32_t d;
   asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23982,8 +23896,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true);
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.f16x2.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24007,8 +23922,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.bf16x2.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24032,8 +23948,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.f16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true);
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.f16x2.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24057,8 +23974,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.bf16x2.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24082,8 +24000,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true);
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.f16x2.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24107,8 +24026,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.bf16x2.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24131,8 +24051,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
+      "cvt: the result must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24159,8 +24080,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
+      "cvt: the result must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24187,8 +24109,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
+      "cvt: the result must be e2m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24215,8 +24138,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
+      "cvt: the result must be e3m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24243,8 +24167,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
+      "cvt: the result must be e2m1x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32",
+      "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
   uint16_t d;
   asm("cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
@@ -24271,8 +24196,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
-    "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
+      "cvt: the result must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24299,8 +24225,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
-    "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
+      "cvt: the result must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24327,8 +24254,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
-    "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
+      "cvt: the result must be e2m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24355,8 +24283,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
-    "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
+      "cvt: the result must be e3m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24383,8 +24312,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], 
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
-    "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);
+      "cvt: the result must be e2m1x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32",
+      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);
   uint16_t d;
   asm("cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
@@ -24408,7 +24338,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24429,10 +24359,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24457,7 +24388,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24478,10 +24409,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24506,7 +24438,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24525,7 +24457,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24546,10 +24478,11 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
+      true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24574,7 +24507,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24593,7 +24526,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24614,10 +24547,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24642,7 +24576,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24661,7 +24595,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24680,7 +24614,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24699,7 +24633,7 @@ template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -24717,10 +24651,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24738,10 +24671,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24761,13 +24693,13 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24793,13 +24725,13 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24823,10 +24755,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24844,10 +24775,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24867,13 +24797,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24899,13 +24829,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24929,10 +24859,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24950,10 +24879,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24971,10 +24899,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24994,13 +24921,13 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25026,13 +24953,13 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25056,10 +24983,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25077,10 +25003,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25098,10 +25023,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25121,13 +25045,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25153,13 +25077,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-    "cvt: scale must be ue8m0, not another floating format");
+      "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25183,10 +25107,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25204,10 +25127,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25225,10 +25147,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25246,10 +25167,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-    "cvt: the result must be ue8m0x2, not another floating format");
+      "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25267,10 +25187,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25288,10 +25207,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-    "cvt: the result must be ue5m3x2, not another floating format");
+      "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25310,9 +25228,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "cvt: a must be ue8m0x2, not another floating format");
+      "cvt: a must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -25330,7 +25248,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25350,7 +25269,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -25370,7 +25289,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25390,7 +25310,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -25430,8 +25350,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25470,8 +25391,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25490,9 +25412,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true);
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25511,10 +25433,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -25534,9 +25455,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true);
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25555,10 +25476,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -25578,8 +25498,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -25599,11 +25518,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25622,9 +25541,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true);
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2",
+      true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25643,11 +25562,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25667,8 +25586,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25684,14 +25604,14 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
@@ -25711,8 +25631,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25728,14 +25649,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
@@ -25755,8 +25676,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25772,13 +25694,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
@@ -25799,8 +25720,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25816,13 +25738,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
-    "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-    "cvt: scales must be ue8m0x2, not another floating format");
+      "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "cvt: the result must be bf16x2, not another floating format");
+      "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"

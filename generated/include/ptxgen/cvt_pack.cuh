@@ -6,7 +6,6 @@
 #ifndef PTXGEN_CVT_PACK_CUH
 #define PTXGEN_CVT_PACK_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CVT_PACK_SAT_U16_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650)

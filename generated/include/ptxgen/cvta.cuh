@@ -6,7 +6,6 @@
 #ifndef PTXGEN_CVTA_CUH
 #define PTXGEN_CVTA_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
@@ -34,9 +33,10 @@ namespace ptxgen {
 /// @return The pointer.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("cvta.u64 with space_cluster", "PTXGEN_HAS_CVTA_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
+      "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX780("cvta.u64 with space_cluster", "PTXGEN_HAS_CVTA_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
   PTXGEN_NEEDS_SM70_PTX770("cvta.u64 with space_param", "PTXGEN_HAS_CVTA_WITH_SPACE_PARAM", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t pointer;
@@ -77,10 +77,12 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
 /// @return The address in the space.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("cvta.to.u64 with space_cluster", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX770("cvta.to.u64 with space_param", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_PARAM", Space == dot_space::param);
+  static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
+      "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX780("cvta.to.u64 with space_cluster", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("cvta.to.u64 with space_param", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_PARAM",
+      Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t address;
     asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));

@@ -7,7 +7,6 @@
 #ifndef PTXGEN_DISCARD_CUH
 #define PTXGEN_DISCARD_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"

@@ -12,7 +12,6 @@
 #ifndef PTXGEN_DIV_CUH
 #define PTXGEN_DIV_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -73,7 +72,8 @@ PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show div'");
+        "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64); see 'ptxgen show div'");
   }
 }
 
@@ -161,7 +161,7 @@ PTXGEN_DEVICE AType div_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
+        "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
 
@@ -201,7 +201,7 @@ PTXGEN_DEVICE AType div_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
+        "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
 
@@ -241,7 +241,7 @@ PTXGEN_DEVICE AType div_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
+        "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
 
@@ -281,7 +281,7 @@ PTXGEN_DEVICE AType div_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
+        "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
 

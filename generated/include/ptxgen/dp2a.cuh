@@ -4,7 +4,6 @@
 #ifndef PTXGEN_DP2A_CUH
 #define PTXGEN_DP2A_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_DP2A_LO_U32_U32 (PTXGEN_SM >= 61)

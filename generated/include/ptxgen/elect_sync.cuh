@@ -6,8 +6,6 @@
 #ifndef PTXGEN_ELECT_SYNC_CUH
 #define PTXGEN_ELECT_SYNC_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ELECT_SYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)

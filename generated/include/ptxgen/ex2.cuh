@@ -7,9 +7,8 @@
 #ifndef PTXGEN_EX2_CUH
 #define PTXGEN_EX2_CUH
 
-#include "detail/core.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_EX2_APPROX (PTXGEN_SM > 0)
 #define PTXGEN_HAS_EX2_APPROX_F16 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
@@ -48,8 +47,7 @@ PTXGEN_DEVICE float ex2_approx(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "ex2: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", "PTXGEN_HAS_EX2_APPROX_F16", true);
   uint16_t d;
   asm("ex2.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -66,8 +64,7 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "ex2: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", "PTXGEN_HAS_EX2_APPROX_F16X2", true);
   uint32_t d;
   asm("ex2.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -98,8 +95,7 @@ PTXGEN_DEVICE float ex2_approx_ftz(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "ex2: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16", true);
   uint16_t d;
   asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -116,8 +112,7 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "ex2: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2", true);
   uint32_t d;
   asm("ex2.approx.ftz.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

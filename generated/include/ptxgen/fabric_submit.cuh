@@ -7,8 +7,6 @@
 #ifndef PTXGEN_FABRIC_SUBMIT_CUH
 #define PTXGEN_FABRIC_SUBMIT_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FABRIC_SUBMIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -41,7 +39,8 @@ PTXGEN_DEVICE void fabric_submit() {
 /// Needs sm_100 or later with PTX 9.3.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING",
+      true);
   asm volatile("fabric.submit.op_restrict::fetching;" : : : "memory");
 }
 

@@ -12,14 +12,12 @@
 #ifndef PTXGEN_FABRIC_TRY_ATOM_CUH
 #define PTXGEN_FABRIC_TRY_ATOM_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_ATOM (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -52,35 +50,40 @@ PTXGEN_DEVICE void fabric_try_atom(
   static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
-    "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc>,
+      "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_atom: what bar points to must be any type of 8 bytes");
+      "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> && detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
@@ -99,21 +102,24 @@ PTXGEN_DEVICE void fabric_try_atom(
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4];"
         :
@@ -128,7 +134,9 @@ PTXGEN_DEVICE void fabric_try_atom(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
+        "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
+        "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
+        "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
   }
 }
 
@@ -154,35 +162,40 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
-    "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc>,
+      "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_atom: what bar points to must be any type of 8 bytes");
+      "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> && detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
@@ -201,21 +214,24 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
@@ -230,7 +246,9 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
+        "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
+        "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
+        "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
   }
 }
 

@@ -12,12 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_CUH
 #define PTXGEN_FABRIC_TRY_GET_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_GET (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -50,7 +48,7 @@ PTXGEN_DEVICE void fabric_try_get(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get: what bar points to must be any type of 8 bytes");
+      "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET", true);
@@ -87,7 +85,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get: what bar points to must be any type of 8 bytes");
+      "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true);

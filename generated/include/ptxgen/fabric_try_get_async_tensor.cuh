@@ -10,13 +10,12 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_GET_TENSOR (PTXGEN_SM_107F)
@@ -53,11 +52,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5];"
@@ -92,7 +89,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
+        "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -127,11 +125,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6];"
@@ -168,21 +164,17 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10];"
+    asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
@@ -191,9 +183,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13];"
+    asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -203,9 +193,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16];"
+    asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
@@ -216,9 +204,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19];"
+    asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -228,7 +214,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
+        "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -273,11 +261,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5], %6;"
@@ -312,7 +298,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
+        "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -348,16 +335,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0], [%1, %2, %3, {%4}, {%5}], [%6], %7;"
+  asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6], %7;"
     :
     : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
       "r"(coordinates[0]), "r"(detail::as_shared(bar)), "l"(policy)
@@ -392,21 +375,17 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor writes through bar, which points to const");
+      "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11;"
+    asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
@@ -415,9 +394,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14;"
+    asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
@@ -427,9 +404,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17;"
+    asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
@@ -440,9 +415,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20;"
+    asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
@@ -452,7 +425,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
+        "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 

@@ -12,14 +12,12 @@
 #ifndef PTXGEN_FABRIC_TRY_PULLRED_CUH
 #define PTXGEN_FABRIC_TRY_PULLRED_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3 ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
@@ -54,13 +52,13 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_pullred takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_pullred takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
@@ -82,7 +80,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -100,14 +99,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -119,14 +120,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -135,7 +138,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_pullred'");
+        "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
+        "to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
@@ -168,9 +172,9 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
-    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
+      "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
@@ -208,9 +212,9 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
-    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
+      "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
@@ -247,9 +251,9 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
-    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
+      "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
@@ -280,9 +284,9 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
-    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
+      "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
@@ -314,7 +318,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+      "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
@@ -330,7 +334,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is f16 or bf16); see 'ptxgen show fabric.try_pullred'");
+        "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
+        "to is f16 or bf16); see 'ptxgen show fabric.try_pullred'");
   }
 }
 

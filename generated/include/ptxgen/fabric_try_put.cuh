@@ -12,12 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_PUT_CUH
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PUT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -60,10 +58,11 @@ PTXGEN_DEVICE void fabric_try_put(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -89,13 +88,12 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
     : "memory");
 }
 
@@ -119,7 +117,7 @@ PTXGEN_DEVICE void fabric_try_put_counted(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
@@ -148,7 +146,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
@@ -177,13 +175,12 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
     : "memory");
 }
 
@@ -207,7 +204,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
@@ -254,7 +251,7 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
@@ -285,7 +282,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
@@ -316,7 +313,7 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
@@ -346,7 +343,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
@@ -377,7 +374,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
@@ -408,7 +405,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
+      "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"

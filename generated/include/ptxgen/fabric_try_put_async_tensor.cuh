@@ -12,13 +12,20 @@
 #ifndef PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_1.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_2.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_3.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_4.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_5.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_6.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_7.cuh"
+#include "detail/shared/fabric_try_put_async_tensor_body_8.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR (PTXGEN_SM_107F)
@@ -39,6 +46,9 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/fabric_try_put_async_tensor.cuh"
+#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
@@ -68,45 +78,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_1<detail::fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint,
+      offset, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -141,9 +121,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
@@ -181,65 +160,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_2<detail::fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
+      endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -284,45 +216,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_3<detail::fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      map, endpoint, offset, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -359,14 +261,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
@@ -402,66 +301,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
-      "%21;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_4<detail::fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -506,46 +357,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_5<detail::fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_counted>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_counted_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
+      endpoint, offset, counter, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -581,14 +401,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
@@ -624,68 +441,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_6<detail::fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_counted_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_counted_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -731,54 +498,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_7<detail::fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_counted_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_counted_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -816,14 +544,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
@@ -860,68 +585,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21], %22;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_8<detail::fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_counted_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_counted_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar,
+      policy);
+#endif
 }
 
 template <
@@ -965,45 +641,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_1<detail::fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor_multimem>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_multimem_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
+      endpoint, offset, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1038,9 +684,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
@@ -1078,65 +723,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_2<detail::fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_multimem_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_multimem_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1181,49 +779,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_3<detail::fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_multimem_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_multimem_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -1260,14 +824,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
@@ -1303,66 +864,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
-      "%21;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_4<detail::fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_multimem_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_multimem_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -1407,50 +920,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_5<detail::fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_multimem_counted>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_multimem_counted_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      map, endpoint, offset, counter, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1486,14 +964,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
@@ -1529,68 +1004,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21];"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_6<detail::fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_multimem_counted_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_put_tensor_multimem_counted_override_written_out_2(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1636,56 +1061,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_7<detail::fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_multimem_counted_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_multimem_counted_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -1723,14 +1107,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
@@ -1767,68 +1148,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor writes through bar, which points to const");
+      "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21], %22;"
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_put_async_tensor_body_8<detail::fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint_written_out_2(space_t<Space>{},
+      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
+      size, bar, policy);
+#endif
 }
 
 template <

@@ -12,14 +12,16 @@
 #ifndef PTXGEN_FABRIC_TRY_RED_CUH
 #define PTXGEN_FABRIC_TRY_RED_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/shared/fabric_try_red_body_1.cuh"
+#include "detail/shared/fabric_try_red_body_2.cuh"
+#include "detail/shared/fabric_try_red_body_3.cuh"
+#include "detail/shared/fabric_try_red_body_4.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_RED (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -31,6 +33,9 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/fabric_try_red.cuh"
+#endif
 #include "detail/gates/sm100_ptx930.cuh"
 #include "detail/gates/sm100_ptx940.cuh"
 
@@ -56,93 +61,22 @@ template <
 PTXGEN_DEVICE void fabric_try_red(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar);
+#else
+  return detail::fabric_try_red_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint,
+      offset, src, size, bar);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -164,99 +98,22 @@ template <
 PTXGEN_DEVICE void fabric_try_red_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
+#else
+  return detail::fabric_try_red_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      endpoint, offset, counter, src, size, bar);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -277,93 +134,22 @@ template <
 PTXGEN_DEVICE void fabric_try_red_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar);
+#else
+  return detail::fabric_try_red_multimem_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      endpoint, offset, src, size, bar);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -385,99 +171,22 @@ template <
 PTXGEN_DEVICE void fabric_try_red_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
+#else
+  return detail::fabric_try_red_multimem_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
+#endif
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
@@ -512,99 +221,22 @@ template <
 PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_L2_cache_hint>(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -627,99 +259,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_4<detail::fabric_try_red_body_4_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -741,99 +295,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_multimem_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+#endif
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -856,99 +332,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
+      "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_body_4<detail::fabric_try_red_body_4_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+#endif
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.

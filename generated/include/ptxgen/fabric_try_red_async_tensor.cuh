@@ -15,15 +15,22 @@
 #ifndef PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_1.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_2.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_3.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_4.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_5.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_6.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_7.cuh"
+#include "detail/shared/fabric_try_red_async_tensor_body_8.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR (PTXGEN_SM_107F)
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE (PTXGEN_SM_107F)
@@ -43,6 +50,9 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/fabric_try_red_async_tensor.cuh"
+#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
@@ -69,56 +79,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_1<detail::fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
+      endpoint, offset, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -149,19 +124,18 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
@@ -194,75 +168,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];", 21, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_2<detail::fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -304,57 +227,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_3<detail::fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -387,22 +274,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
@@ -435,77 +319,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
-      "%21;", 22, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_4<detail::fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -547,57 +378,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_5<detail::fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_counted>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -631,22 +426,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -680,78 +472,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21];", 22, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_6<detail::fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_counted_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_counted_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -795,66 +533,21 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_7<detail::fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -889,22 +582,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
@@ -939,78 +629,25 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21], %22;", 23, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_8<detail::fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_counted_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_counted_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{},
+      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
+      size, bar, policy);
+#endif
 }
 
 template <
@@ -1051,56 +688,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_1<detail::fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor_multimem>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_multimem_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1131,19 +733,18 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
@@ -1176,75 +777,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];", 21, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_2<detail::fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_multimem_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_multimem_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1286,61 +836,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_3<detail::fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_multimem_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -1373,22 +883,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
@@ -1421,77 +928,25 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13"
-      " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16"
-      " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19"
-      " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
-      "%21;", 22, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_4<detail::fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_multimem_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_multimem_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{},
+      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar,
+      policy);
+#endif
 }
 
 template <
@@ -1533,61 +988,21 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_5<detail::fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_multimem_counted>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_multimem_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
+#endif
 }
 
 template <
@@ -1621,22 +1036,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -1670,78 +1082,25 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21];", 22, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_6<detail::fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_multimem_counted_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
+#else
+  return detail::fabric_try_red_tensor_multimem_counted_override_written_out_2(op_t<Op>{}, space_t<Space>{},
+      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
+      size, bar);
+#endif
 }
 
 template <
@@ -1785,68 +1144,21 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-  if constexpr (CoordinatesCount == 1) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 4) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 5) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_7<detail::fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{},
+      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
+#endif
 }
 
 template <
@@ -1881,22 +1193,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10"
-    " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
+  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
@@ -1931,78 +1240,25 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
+      "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor writes through bar, which points to const");
+      "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14"
-      " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17"
-      " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
-      "[%21], %22;", 23, Op)
-      :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fabric_try_red_async_tensor_body_8<detail::fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
+#else
+  return detail::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint_written_out_2(op_t<Op>{},
+      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
+      coordinates, src, size, bar, policy);
+#endif
 }
 
 template <

@@ -8,10 +8,8 @@
 #ifndef PTXGEN_FABRIC_WAIT_CUH
 #define PTXGEN_FABRIC_WAIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -43,8 +41,7 @@ PTXGEN_DEVICE void fabric_wait() {
 /// @param pending How many of the newest groups may still be reading.
 template <int PendingImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_wait(n32_t<PendingImm> /*pending*/ = {}) {
-  static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "fabric.wait: pending must be from 0 to 2147483647");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647), "fabric.wait: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", "PTXGEN_HAS_SM100_PTX950", true);
   asm volatile("fabric.wait.sync_restrict::read %0;" : : "n"(PendingImm) : "memory");
 }

@@ -20,14 +20,12 @@
 #ifndef PTXGEN_FENCE_CUH
 #define PTXGEN_FENCE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FENCE (PTXGEN_SM >= 70)
@@ -54,8 +52,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/fence.cuh"
 #endif
-#include "detail/gates/sm90_ptx780.cuh"
 #include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
 #include "detail/gates/sm90_ptx860.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
 #include "detail/gates/sm70_ptx750.cuh"
@@ -74,14 +72,13 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.0.
 template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(scope_t<Scope>) {
-  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("fence" M0 ";" : : : "memory");
-  PTXGEN_FORMS_8F126A3D("fence")
-#undef PTXGEN_FORM
+  return detail::fence_written_out_1(scope_t<Scope>{});
 #endif
 }
 
@@ -95,9 +92,11 @@ PTXGEN_DEVICE void fence(scope_t<Scope>) {
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
-    "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
-  PTXGEN_NEEDS_SM90_PTX860("fence with sem_acquire or sem_release", "PTXGEN_HAS_FENCE_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::release>);
-  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+      "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
+  PTXGEN_NEEDS_SM90_PTX860("fence with sem_acquire or sem_release", "PTXGEN_HAS_FENCE_WITH_SEM_ACQUIRE",
+      detail::in<Sem, dot_sem::acquire, dot_sem::release>);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope)
@@ -105,9 +104,7 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
     : PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("fence" M0 M1 ";" : : : "memory");
-  PTXGEN_FORMS_0201F7FD("fence")
-#undef PTXGEN_FORM
+  return detail::fence_written_out_2(sem_t<Sem>{}, scope_t<Scope>{});
 #endif
 }
 
@@ -143,8 +140,7 @@ PTXGEN_DEVICE void fence_proxy_alias() {
 /// Needs sm_90 or later with PTX 9.4.
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
   PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
   if constexpr (Sem == dot_sem::acquire)
@@ -161,8 +157,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 9.4.
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.alias.acquire.sys;" : : : "memory");
@@ -190,14 +185,12 @@ PTXGEN_DEVICE void fence_proxy_async() {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "fence takes space_global, space_cluster or space_shared here");
+      "fence takes space_global, space_cluster or space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence.proxy.async%0;", 0, Space) : : PTXGEN_TEXT(Space) : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("fence.proxy.async" M0 ";" : : : "memory");
-  PTXGEN_FORMS_D0A6EDC4("fence")
-#undef PTXGEN_FORM
+  return detail::fence_proxy_async_written_out_2(space_t<Space>{});
 #endif
 }
 
@@ -217,9 +210,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
     : PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("fence.proxy.tensormap::generic.release" M0 ";" : : : "memory");
-  PTXGEN_FORMS_8F126A3D("fence")
-#undef PTXGEN_FORM
+  return detail::fence_proxy_tensormap_generic_written_out_1(sem_t<Sem>{}, scope_t<Scope>{});
 #endif
 }
 
@@ -243,9 +234,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(
     : "l"(addr), "n"(SizeImm), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("fence.proxy.tensormap::generic.acquire" M0 " [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
-  PTXGEN_FORMS_8F126A3D("fence")
-#undef PTXGEN_FORM
+  return detail::fence_proxy_tensormap_generic_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, n32_t<SizeImm>{});
 #endif
 }
 
@@ -264,10 +253,9 @@ PTXGEN_DEVICE auto fence_proxy_tensormap_generic(Others... others)
 /// Needs sm_90 or later with PTX 8.6.
 template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence takes space_cluster or space_shared here");
+      "fence takes space_cluster or space_shared here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
   PTXGEN_NEEDS_SM90_PTX860("fence.cluster", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
@@ -276,7 +264,8 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see 'ptxgen show fence'");
+        "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and "
+        "space_shared); see 'ptxgen show fence'");
   }
 }
 
@@ -292,20 +281,20 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
 /// Needs sm_90 or later with PTX 8.6.
 template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence takes space_cluster or space_shared here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "fence takes scope_cta or scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with scope_cta", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT_WITH_SCOPE_CTA", Scope == dot_scope::cta);
+      "fence takes space_cluster or space_shared here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>, "fence takes scope_cta or scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with scope_cta",
+      "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT_WITH_SCOPE_CTA", Scope == dot_scope::cta);
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with sem_release and space_cluster", "PTXGEN_HAS_SM90_PTX940",
+      Sem == dot_sem::release && Space == dot_space::cluster);
   PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster && Scope == dot_scope::cluster) {
     asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared && Scope == dot_scope::cluster) {
     asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with these arguments", "PTXGEN_HAS_SM90_PTX940", true);
     if constexpr (Scope == dot_scope::cta)
       asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
     else
@@ -315,7 +304,8 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see 'ptxgen show fence'");
+        "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or "
+        "sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see 'ptxgen show fence'");
   }
 }
 
@@ -336,10 +326,10 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
+      true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -354,9 +344,9 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true);
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
+      true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -371,10 +361,10 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
+      true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -389,9 +379,9 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true);
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
+      true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -406,8 +396,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
@@ -424,8 +413,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_100 or later with PTX 9.3.
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
@@ -453,7 +441,8 @@ template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ", true);
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ",
+      true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 
@@ -464,7 +453,8 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 9.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
-  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true);
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys",
+      "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 

@@ -13,11 +13,11 @@
 #ifndef PTXGEN_FMA_CUH
 #define PTXGEN_FMA_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/factor.cuh"
 #include "detail/formats.cuh"
+#include "detail/refusal.cuh"
+#include "detail/shared/fma_body_1.cuh"
+#include "detail/shared/fma_body_2.cuh"
+#include "detail/tags/factor.cuh"
 
 #define PTXGEN_HAS_FMA_RN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_FMA_RN_F32X2 (PTXGEN_SM >= 100)
@@ -101,6 +101,9 @@
 #define PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/fma.cuh"
+#endif
 #include "detail/gates/sm100_ptx860.cuh"
 #include "detail/gates/sm53_ptx420.cuh"
 #include "detail/gates/sm80_ptx700.cuh"
@@ -136,7 +139,8 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
+        "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show fma'");
   }
 }
 
@@ -152,7 +156,7 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", "PTXGEN_HAS_FMA_RN_F32X2", true);
   uint64_t d;
   asm("fma.rn.f32x2 %0, %1, %2, %3;"
@@ -205,7 +209,7 @@ PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", "PTXGEN_HAS_FMA_RN_FTZ_F32X2", true);
   uint64_t d;
   asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
@@ -256,7 +260,8 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
+        "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show fma'");
   }
 }
 
@@ -272,7 +277,7 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2", true);
   uint64_t d;
   asm("fma.rz.f32x2 %0, %1, %2, %3;"
@@ -325,7 +330,7 @@ PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", "PTXGEN_HAS_FMA_RZ_FTZ_F32X2", true);
   uint64_t d;
   asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
@@ -376,7 +381,8 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
+        "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show fma'");
   }
 }
 
@@ -392,7 +398,7 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", "PTXGEN_HAS_FMA_RM_F32X2", true);
   uint64_t d;
   asm("fma.rm.f32x2 %0, %1, %2, %3;"
@@ -445,7 +451,7 @@ PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", "PTXGEN_HAS_FMA_RM_FTZ_F32X2", true);
   uint64_t d;
   asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
@@ -496,7 +502,8 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
+        "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show fma'");
   }
 }
 
@@ -512,7 +519,7 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", "PTXGEN_HAS_FMA_RP_F32X2", true);
   uint64_t d;
   asm("fma.rp.f32x2 %0, %1, %2, %3;"
@@ -565,7 +572,7 @@ PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
+      "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", "PTXGEN_HAS_FMA_RP_FTZ_F32X2", true);
   uint64_t d;
   asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
@@ -602,9 +609,9 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", "PTXGEN_HAS_FMA_RN_F16", true);
   uint16_t d;
   asm("fma.rn.f16 %0, %1, %2, %3;"
@@ -625,9 +632,9 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", "PTXGEN_HAS_FMA_RN_F16X2", true);
   uint32_t d;
   asm("fma.rn.f16x2 %0, %1, %2, %3;"
@@ -648,9 +655,9 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16, not another floating format");
+      "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", "PTXGEN_HAS_FMA_RN_BF16", true);
   uint16_t d;
   asm("fma.rn.bf16 %0, %1, %2, %3;"
@@ -671,9 +678,9 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16x2, not another floating format");
+      "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", "PTXGEN_HAS_FMA_RN_BF16X2", true);
   uint32_t d;
   asm("fma.rn.bf16x2 %0, %1, %2, %3;"
@@ -694,9 +701,9 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", "PTXGEN_HAS_FMA_RN_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.relu.f16 %0, %1, %2, %3;"
@@ -717,9 +724,9 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", "PTXGEN_HAS_FMA_RN_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
@@ -740,9 +747,9 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16, not another floating format");
+      "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", "PTXGEN_HAS_FMA_RN_RELU_BF16", true);
   uint16_t d;
   asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
@@ -763,9 +770,9 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16x2, not another floating format");
+      "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", "PTXGEN_HAS_FMA_RN_RELU_BF16X2", true);
   uint32_t d;
   asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
@@ -786,9 +793,9 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", "PTXGEN_HAS_FMA_RN_SAT_F16", true);
   uint16_t d;
   asm("fma.rn.sat.f16 %0, %1, %2, %3;"
@@ -809,9 +816,9 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", "PTXGEN_HAS_FMA_RN_SAT_F16X2", true);
   uint32_t d;
   asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
@@ -832,9 +839,9 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", "PTXGEN_HAS_FMA_RN_FTZ_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
@@ -855,9 +862,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
@@ -878,9 +885,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
@@ -901,9 +908,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
@@ -924,9 +931,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
@@ -947,9 +954,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
@@ -970,9 +977,9 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", "PTXGEN_HAS_FMA_RN_OOB_F16", true);
   uint16_t d;
   asm("fma.rn.oob.f16 %0, %1, %2, %3;"
@@ -993,9 +1000,9 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", "PTXGEN_HAS_FMA_RN_OOB_F16X2", true);
   uint32_t d;
   asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
@@ -1016,9 +1023,9 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16, not another floating format");
+      "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", "PTXGEN_HAS_FMA_RN_OOB_BF16", true);
   uint16_t d;
   asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
@@ -1039,9 +1046,9 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16x2, not another floating format");
+      "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_BF16X2", true);
   uint32_t d;
   asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
@@ -1062,9 +1069,9 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16, not another floating format");
+      "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
@@ -1085,9 +1092,9 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
-    "fma: a, b and c must be f16x2, not another floating format");
+      "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
@@ -1108,9 +1115,9 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
-    "fma: a, b and c must be any type of 2 bytes");
+      "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16, not another floating format");
+      "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
@@ -1131,9 +1138,9 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
 template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "fma: a, b and c must be any type of 4 bytes");
+      "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
-    "fma: a, b and c must be bf16x2, not another floating format");
+      "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16X2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
@@ -1155,8 +1162,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1178,8 +1184,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "fma: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1201,8 +1206,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1224,8 +1228,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "fma: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1247,8 +1250,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1270,8 +1272,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "fma: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1293,8 +1294,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1316,8 +1316,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "fma: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1342,532 +1341,11 @@ template <
 PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
-      "fma: a, b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_1<detail::fma_body_1_words::fma_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#else
+  return detail::fma_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -1886,532 +1364,11 @@ template <
 PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
-      "fma: a, b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_2<detail::fma_body_2_words::fma_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#else
+  return detail::fma_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -2429,533 +1386,14 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
-      "fma: a, b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_1<detail::fma_body_1_words::fma_satfinite_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b,
+      c);
+#else
+  return detail::fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -2974,532 +1412,12 @@ template <
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
-      "fma: a, b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_2<detail::fma_body_2_words::fma_satfinite_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b,
+      c);
+#else
+  return detail::fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -3518,532 +1436,11 @@ template <
 PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
-      "fma: a, b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_1<detail::fma_body_1_words::fma_rn_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#else
+  return detail::fma_rn_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -4062,532 +1459,11 @@ template <
 PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
-      "fma: a, b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_2<detail::fma_body_2_words::fma_rn_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#else
+  return detail::fma_rn_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -4605,533 +1481,14 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
-      "fma: a, b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
-      "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
-      "fma: b and c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-      "fma: c must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
+      "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_1<detail::fma_body_1_words::fma_rn_satfinite_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a,
+      b, c);
+#else
+  return detail::fma_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -5150,532 +1507,12 @@ template <
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
-      "fma: a, b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
-      "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
-      "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
-      "fma: b and c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
-      "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-      "fma: c must be e4m3x4, not another floating format");
-    uint32_t d;
-    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::fma_body_2<detail::fma_body_2_words::fma_rn_satfinite_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a,
+      b, c);
+#else
+  return detail::fma_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -5693,7 +1530,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", "PTXGEN_HAS_FMA_RN_F32_F16", true);
   float d;
   asm("fma.rn.f32.f16 %0, %1, %2, %3;"
@@ -5715,7 +1552,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", "PTXGEN_HAS_FMA_RN_F32_BF16", true);
   float d;
   asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
@@ -5737,7 +1574,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true);
   float d;
   asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
@@ -5759,7 +1596,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true);
   float d;
   asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
@@ -5781,7 +1618,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", "PTXGEN_HAS_FMA_RZ_F32_F16", true);
   float d;
   asm("fma.rz.f32.f16 %0, %1, %2, %3;"
@@ -5803,7 +1640,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", "PTXGEN_HAS_FMA_RZ_F32_BF16", true);
   float d;
   asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
@@ -5825,7 +1662,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true);
   float d;
   asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
@@ -5847,7 +1684,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true);
   float d;
   asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
@@ -5869,7 +1706,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", "PTXGEN_HAS_FMA_RM_F32_F16", true);
   float d;
   asm("fma.rm.f32.f16 %0, %1, %2, %3;"
@@ -5891,7 +1728,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", "PTXGEN_HAS_FMA_RM_F32_BF16", true);
   float d;
   asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
@@ -5913,7 +1750,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true);
   float d;
   asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
@@ -5935,7 +1772,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true);
   float d;
   asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
@@ -5957,7 +1794,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", "PTXGEN_HAS_FMA_RP_F32_F16", true);
   float d;
   asm("fma.rp.f32.f16 %0, %1, %2, %3;"
@@ -5979,7 +1816,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", "PTXGEN_HAS_FMA_RP_F32_BF16", true);
   float d;
   asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
@@ -6001,7 +1838,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
+      "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true);
   float d;
   asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
@@ -6023,7 +1860,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
+      "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true);
   float d;
   asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"

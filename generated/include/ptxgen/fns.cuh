@@ -6,7 +6,6 @@
 #ifndef PTXGEN_FNS_CUH
 #define PTXGEN_FNS_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FNS (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)

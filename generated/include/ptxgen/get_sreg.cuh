@@ -11,7 +11,6 @@
 #ifndef PTXGEN_GET_SREG_CUH
 #define PTXGEN_GET_SREG_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -975,7 +974,8 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_BEGIN", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_BEGIN",
+      true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_begin;" : "=r"(d));
   return d;
@@ -1044,7 +1044,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
 /// Needs any target.
 /// @param index Which one.
 /// @return The register's value.
-template <int IndexImm, detail::lazy Lazy = detail::on_call>
+template <int IndexImm>
 PTXGEN_DEVICE uint32_t get_sreg_envreg(n32_t<IndexImm> /*index*/ = {}) {
   static_assert(detail::in_range(IndexImm, 0, 31), "get_sreg_envreg: index must be from 0 to 31");
   uint32_t d;

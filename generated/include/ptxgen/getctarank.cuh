@@ -4,7 +4,6 @@
 #ifndef PTXGEN_GETCTARANK_CUH
 #define PTXGEN_GETCTARANK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"

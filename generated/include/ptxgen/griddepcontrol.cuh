@@ -10,7 +10,6 @@
 #ifndef PTXGEN_GRIDDEPCONTROL_CUH
 #define PTXGEN_GRIDDEPCONTROL_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_GRIDDEPCONTROL_LAUNCH_DEPENDENTS (PTXGEN_SM >= 90)

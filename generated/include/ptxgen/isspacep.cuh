@@ -6,7 +6,6 @@
 #ifndef PTXGEN_ISSPACEP_CUH
 #define PTXGEN_ISSPACEP_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
@@ -31,10 +30,12 @@ namespace ptxgen {
 /// @return Whether it does.
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("isspacep with space_cluster", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX770("isspacep with space_param", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_PARAM", Space == dot_space::param);
+  static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
+      "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX780("isspacep with space_cluster", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("isspacep with space_param", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_PARAM",
+      Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint32_t inside;
     asm(

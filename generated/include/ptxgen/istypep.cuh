@@ -4,7 +4,6 @@
 #ifndef PTXGEN_ISTYPEP_CUH
 #define PTXGEN_ISTYPEP_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ISTYPEP_TEXREF (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)

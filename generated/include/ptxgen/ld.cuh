@@ -15,18 +15,20 @@
 #ifndef PTXGEN_LD_CUH
 #define PTXGEN_LD_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/ld_body_1.cuh"
+#include "detail/shared/ld_body_2.cuh"
+#include "detail/shared/ld_body_3.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
-#include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
@@ -151,16 +153,16 @@
 #include "detail/gates/sm90_ptx780.cuh"
 #include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm75_ptx740.cuh"
+#include "detail/gates/sm70_ptx830.cuh"
 #include "detail/gates/sm70_ptx770.cuh"
 #include "detail/gates/sm70_ptx740.cuh"
 #include "detail/gates/sm70_ptx600.cuh"
-#include "detail/gates/sm70_ptx830.cuh"
-#include "detail/gates/sm35_ptx840.cuh"
 #include "detail/gates/sm35_ptx910.cuh"
-#include "detail/gates/sm80_ptx830.cuh"
+#include "detail/gates/sm35_ptx840.cuh"
 #include "detail/gates/sm80_ptx840.cuh"
-#include "detail/gates/sm75_ptx930.cuh"
+#include "detail/gates/sm80_ptx830.cuh"
 #include "detail/gates/sm70_ptx820.cuh"
+#include "detail/gates/sm75_ptx930.cuh"
 #include "detail/gates/sm70_ptx840.cuh"
 #include "detail/gates/sm90_ptx940.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
@@ -169,21 +171,23 @@ namespace ptxgen {
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>.<space>{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
@@ -195,25 +199,73 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
-    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+      "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(Space != dot_space::generic,
+      "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs sem_acquire or sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || !detail::in<Space, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with space_const or space_param");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> ||
+      !detail::in<Space, dot_space::local, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed cannot go with space_local, "
+      "space_const or space_param");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(Sem != dot_sem::volatile_ || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L2 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || PrefetchSizeHint == dot_prefetch_size::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any prefetch_size tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L2 tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_LD_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
   PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
+      detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
+      Space == dot_space::local &&
+      ((detail::is<'b', 8, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 16, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 64, detail::pointee<AddrPtr>>) || (detail::is<'b', 128, detail::pointee<AddrPtr>>)));
+  PTXGEN_NEEDS_SM35_PTX840("ld with these arguments", "PTXGEN_HAS_SM35_PTX840",
+      detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
+      L2Hint == dot_L2::none) {
+    uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -224,59 +276,37 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b32 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b64 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -287,15 +317,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -305,56 +329,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=h"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=l"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -364,15 +362,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -382,56 +374,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=l"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -441,26 +407,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_LD_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 4> d;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -470,59 +429,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=h"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b16 %0, [%1];", 2, Sem, CopHint)
       : "=h"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b32 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b64 %0, [%1];", 2, Sem, CopHint)
       : "=l"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -532,15 +462,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -550,55 +474,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=h"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.const" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b16 %0, [%1];", 2, CopHint)
       : "=h"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b32 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b64 %0, [%1];", 2, CopHint)
       : "=l"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -608,15 +507,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -626,55 +519,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=h"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.param" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b16 %0, [%1];", 2, CopHint)
       : "=h"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b32 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b64 %0, [%1];", 2, CopHint)
       : "=l"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -684,38 +552,76 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
+#else
+  return detail::ld_written_out_11(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+  detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>.<space>{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
@@ -727,25 +633,72 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
-    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+      "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(Space != dot_space::generic,
+      "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs sem_acquire or sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || !detail::in<Space, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with space_const or space_param");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> ||
+      !detail::in<Space, dot_space::local, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed cannot go with space_local, "
+      "space_const or space_param");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(Sem != dot_sem::volatile_ || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L2 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || PrefetchSizeHint == dot_prefetch_size::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any prefetch_size tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L2 tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
   PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
+      detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
+      Space == dot_space::local &&
+      ((detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
+      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
+      (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
+      (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4)));
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -757,57 +710,40 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -821,43 +757,30 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -868,54 +791,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -928,41 +831,26 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -973,54 +861,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1033,63 +901,47 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint32_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1100,58 +952,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1164,43 +992,26 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1211,54 +1022,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1271,41 +1062,26 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1316,54 +1092,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1376,275 +1132,70 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
   }
+#else
+  return detail::ld_written_out_12(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr, Hints{}...);
+#endif
 }
 
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.volatile{.<prefetch_size>}.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.volatile{.<prefetch_size>}.v4.b64 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.volatile.global{.<prefetch_size>}.v4.b64 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.volatile.global{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
@@ -1665,15 +1216,17 @@ PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, 
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>.global{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
@@ -1692,18 +1245,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none &&
+      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1714,59 +1285,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b16 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b16 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b32 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b32 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b64 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b64 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128", true);
-    PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1777,17 +1325,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1795,22 +1337,56 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
+        "cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
+#else
+  return detail::ld_L2_cache_hint_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
+      Hints{}...);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>.global{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
@@ -1831,18 +1407,33 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1854,57 +1445,36 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
+        CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
+        CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
+        CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1918,55 +1488,38 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_A56B8CF9("ld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint64_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
+        "%9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
@@ -1975,169 +1528,40 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem "
+        "and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no "
+        "L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see "
+        "'ptxgen show ld'");
   }
+#else
+  return detail::ld_L2_cache_hint_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr, policy,
+      Hints{}...);
+#endif
 }
 
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, policy, Hints{}...);
 }
 
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
-}
-
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
@@ -2170,56 +1594,16 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType spac
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", "PTXGEN_HAS_LD_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L2_256B>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2235,65 +1619,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -2308,65 +1643,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", "PTXGEN_HAS_LD_L1_EVICT_FIRST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_first.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_first.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_first.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_first.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_first.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_evict_first>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_evict_first_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2381,65 +1667,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_first.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_first.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_first.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_evict_first_L2_256B>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_evict_first_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2456,65 +1693,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_evict_first_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -2531,65 +1720,18 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_evict_first_L2_cache_hint_L2_256B>(space_t<Space>{}, addr,
+      policy);
+#else
+  return detail::ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -2604,56 +1746,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", "PTXGEN_HAS_LD_L1_EVICT_LAST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_last.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_last.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_evict_last>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_evict_last_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2668,65 +1770,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_last.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_last.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_last.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_evict_last_L2_256B>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_evict_last_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2742,65 +1795,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_evict_last_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -2817,65 +1822,18 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_evict_last_L2_cache_hint_L2_256B>(space_t<Space>{}, addr,
+      policy);
+#else
+  return detail::ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -2890,65 +1848,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", "PTXGEN_HAS_LD_L1_NO_ALLOCATE", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::no_allocate.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::no_allocate.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_no_allocate>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_no_allocate_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -2963,65 +1872,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_1<detail::ld_body_1_words::ld_L1_no_allocate_L2_256B>(space_t<Space>{}, addr);
+#else
+  return detail::ld_L1_no_allocate_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads from memory.
@@ -3038,65 +1898,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_no_allocate_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads from memory.
@@ -3113,77 +1925,31 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_body_2<detail::ld_body_2_words::ld_L1_no_allocate_L2_cache_hint_L2_256B>(space_t<Space>{}, addr,
+      policy);
+#else
+  return detail::ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.<sem>.<scope>.<space>{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
@@ -3194,203 +1960,106 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
-    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+      "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(Space != dot_space::generic,
+      "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs sem_acquire or sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || !detail::in<Space, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with space_const or space_param");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> ||
+      !detail::in<Space, dot_space::local, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed cannot go with space_local, "
+      "space_const or space_param");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || PrefetchSizeHint == dot_prefetch_size::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any prefetch_size tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with scope_cluster", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with space_cluster", "PTXGEN_HAS_LD_S8_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM80_PTX740("ld.s8 with L2_256B", "PTXGEN_HAS_LD_S8_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S8_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with scope_cluster", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with space_cluster", "PTXGEN_HAS_LD_S8_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.s8 with L2_256B", "PTXGEN_HAS_LD_S8_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S8_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", "PTXGEN_HAS_LD_S8_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
+  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
+      "L1_no_allocate", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE",
+      detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  return detail::ld_body_3<detail::ld_body_3_words::ld_s8>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
+      Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
+  return detail::ld_s8_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
-      : "=r"(d)
-      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
-      : "=r"(d)
-      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.const%2.s8 %0, [%1];", 2, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.param%2.s8 %0, [%1];", 2, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
-  }
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile{.<prefetch_size>}.s8 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
+/// The same with fewer tags.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.s8 d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.<sem>.<scope>.<space>{.<L1>}{.<prefetch_size>}.s16 d, [addr];
-///       sem: .relaxed .acquire
+///     ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///       sem: .relaxed .acquire .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
@@ -3401,189 +2070,91 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
-    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+      "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(Space != dot_space::generic,
+      "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "ld has no form with these modifiers and operand types: any scope tag needs sem_acquire or sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || !detail::in<Space, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with space_const or space_param");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> ||
+      !detail::in<Space, dot_space::local, dot_space::constant, dot_space::param>,
+      "ld has no form with these modifiers and operand types: sem_acquire or sem_relaxed cannot go with space_local, "
+      "space_const or space_param");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "ld has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || PrefetchSizeHint == dot_prefetch_size::none,
+      "ld has no form with these modifiers and operand types: space_cluster, space_shared, space_local, space_const or "
+      "space_param cannot go with any prefetch_size tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with scope_cluster", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with space_cluster", "PTXGEN_HAS_LD_S16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM80_PTX740("ld.s16 with L2_256B", "PTXGEN_HAS_LD_S16_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S16_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with scope_cluster", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with space_cluster", "PTXGEN_HAS_LD_S16_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.s16 with L2_256B", "PTXGEN_HAS_LD_S16_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S16_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", "PTXGEN_HAS_LD_S16_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
+  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
+      "L1_no_allocate", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE",
+      detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  return detail::ld_body_3<detail::ld_body_3_words::ld_s16>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
+      Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_93C464BE("ld")
-#undef PTXGEN_FORM
+  return detail::ld_s16_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
-      : "=r"(d)
-      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
-      : "=r"(d)
-      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    PTXGEN_FORMS_A9DA49B0("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    PTXGEN_FORMS_EF19D0F5("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.const%2.s16 %0, [%1];", 2, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.param%2.s16 %0, [%1];", 2, CopHint)
-      : "=r"(d)
-      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    PTXGEN_FORMS_8B41EBCD("ld")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
-  }
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile{.<prefetch_size>}.s16 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
+/// The same with fewer tags.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.s16 d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s16 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -3607,29 +2178,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B9155E0A("ld")
-#undef PTXGEN_FORM
+  return detail::ld_L2_cache_hint_s8_written_out_1(addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
-  }
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3651,30 +2217,25 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B9155E0A("ld")
-#undef PTXGEN_FORM
+  return detail::ld_L2_cache_hint_s8_written_out_2(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
-  }
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3697,26 +2258,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-  PTXGEN_FORMS_E9514F2C("ld")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::ld_L2_cache_hint_s8_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...);
+#endif
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3740,27 +2299,27 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
+      PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-  PTXGEN_FORMS_E9514F2C("ld")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::ld_L2_cache_hint_s8_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
+      Hints{}...);
+#endif
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3782,29 +2341,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B9155E0A("ld")
-#undef PTXGEN_FORM
+  return detail::ld_L2_cache_hint_s16_written_out_1(addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
-  }
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3826,30 +2380,25 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(!detail::in<CopHint, dot_cop::wb, dot_cop::wt>,
+      "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B9155E0A("ld")
-#undef PTXGEN_FORM
+  return detail::ld_L2_cache_hint_s16_written_out_2(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
-  }
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3872,26 +2421,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-  PTXGEN_FORMS_E9514F2C("ld")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::ld_L2_cache_hint_s16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...);
+#endif
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -3915,32 +2462,32 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+      "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster",
+      "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
+      PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-  PTXGEN_FORMS_E9514F2C("ld")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::ld_L2_cache_hint_s16_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
+      Hints{}...);
+#endif
 }
 
 /// Reads a device's register exactly once, past every cache.
 ///
-///     ld.mmio.<sem>.sys.global.<type> d, [addr];
+///     ld.mmio.<sem>.sys{.global}.<type> d, [addr];
 ///       sem: .relaxed .acquire
 ///       type: .b8 .b16 .b32 .b64 .b128
 ///
@@ -3949,15 +2496,17 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 /// @return The value.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE",
+      Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", "PTXGEN_HAS_LD_MMIO_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -3967,55 +2516,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_E07704B6("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b16 %0, [%1];", 2, Sem, Space)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_E07704B6("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b32 %0, [%1];", 2, Sem, Space)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_E07704B6("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b64 %0, [%1];", 2, Sem, Space)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_E07704B6("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", "PTXGEN_HAS_LD_MMIO_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -4025,35 +2549,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_E07704B6("ld")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
+#else
+  return detail::ld_mmio_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr);
+#endif
 }
 
-/// Reads a device's register exactly once, past every cache.
-///
-///     ld.mmio.<sem>.sys.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 8.2.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr) {
   return ::ptxgen::ld_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr);
 }
 
 /// Loads data that nothing writes while the kernel runs.
 ///
-///     ld.global.<type>.proxy::readonly d, [addr];
+///     ld{.global}.<type>.proxy::readonly d, [addr];
 ///       type: .b8 .b16 .b32 .b64
 ///
 /// Needs sm_90 or later with PTX 9.4.
@@ -4118,26 +2633,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
 }
 
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
   return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
 }
 
 /// Loads from a variable that has one address on the host and on every device.
 ///
-///     ld.global.<type> d, [addr].unified;
+///     ld{.global}.<type> d, [addr].unified;
 ///       type: .b8 .b16 .b32 .b64
 ///
 /// Needs sm_90 or later with PTX 8.0.
@@ -4193,13 +2702,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
+  return ::ptxgen::ld_unified(space_t<dot_space::none>{}, addr);
 }
 
 /// Loads from a variable that has one address on the host and on every device.
 ///
-///     ld.global.<vec>.<type> d, [addr].unified;
+///     ld{.global}.<vec>.<type> d, [addr].unified;
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
 ///
@@ -4209,6 +2725,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
 template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
@@ -4330,7 +2848,6 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
@@ -4345,33 +2862,13 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ld'");
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ld'");
   }
 }
 
-/// Loads from a variable that has one address on the host and on every device.
-///
-///     ld.<type> d, [addr].unified;
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
-  return ::ptxgen::ld_unified(space_t<dot_space::none>{}, addr);
-}
-
-/// Loads from a variable that has one address on the host and on every device.
-///
-///     ld.<vec>.<type> d, [addr].unified;
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class DType, int DCount>
 PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ld_unified(space_t<dot_space::none>{}, d, addr);
 }

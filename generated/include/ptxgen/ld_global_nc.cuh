@@ -9,16 +9,17 @@
 #ifndef PTXGEN_LD_GLOBAL_NC_CUH
 #define PTXGEN_LD_GLOBAL_NC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/ld_global_nc_body_1.cuh"
+#include "detail/shared/ld_global_nc_body_2.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
-#include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LD_NC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
@@ -110,8 +111,8 @@
 #include "detail/gates/sm100_ptx880.cuh"
 #include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm75_ptx740.cuh"
-#include "detail/gates/sm70_ptx740.cuh"
 #include "detail/gates/sm70_ptx830.cuh"
+#include "detail/gates/sm70_ptx740.cuh"
 #include "detail/gates/sm80_ptx830.cuh"
 
 namespace ptxgen {
@@ -141,17 +142,29 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
+      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -161,55 +174,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -219,17 +207,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -237,8 +219,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
+#else
+  return detail::ld_nc_written_out_1(space_t<Space>{}, addr, Hints{}...);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -269,17 +256,28 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
+      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -290,54 +288,30 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -350,53 +324,36 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint64_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
@@ -405,8 +362,13 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
+#else
+  return detail::ld_nc_written_out_2(space_t<Space>{}, d, addr, Hints{}...);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -439,15 +401,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -458,58 +429,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -520,17 +469,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -538,8 +481,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
+#else
+  return detail::ld_nc_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy, Hints{}...);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -571,15 +519,23 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+      "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
+      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -591,57 +547,36 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
+        PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -655,55 +590,38 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint64_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
+        "%9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
@@ -712,8 +630,13 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
+#else
+  return detail::ld_nc_L2_cache_hint_written_out_2(space_t<Space>{}, d, addr, policy, Hints{}...);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -732,56 +655,16 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", "PTXGEN_HAS_LD_NC_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L2_256B>(space_t<Space>{}, addr);
+#else
+  return detail::ld_nc_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -797,65 +680,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L2_cache_hint_L2_256B>(space_t<Space>{},
+      addr, policy);
+#else
+  return detail::ld_nc_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -870,65 +705,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_first.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_first.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_first>(space_t<Space>{}, addr);
+#else
+  return detail::ld_nc_L1_evict_first_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -943,65 +729,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_first_L2_256B>(space_t<Space>{},
+      addr);
+#else
+  return detail::ld_nc_L1_evict_first_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1018,65 +756,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1093,65 +783,19 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_first_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1166,65 +810,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_last.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_last.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_last>(space_t<Space>{}, addr);
+#else
+  return detail::ld_nc_L1_evict_last_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1239,65 +834,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_last_L2_256B>(space_t<Space>{},
+      addr);
+#else
+  return detail::ld_nc_L1_evict_last_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1314,65 +861,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1389,65 +888,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_evict_last_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1462,65 +913,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_no_allocate>(space_t<Space>{}, addr);
+#else
+  return detail::ld_nc_L1_no_allocate_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1535,65 +937,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_no_allocate_L2_256B>(space_t<Space>{},
+      addr);
+#else
+  return detail::ld_nc_L1_no_allocate_L2_256B_written_out_1(space_t<Space>{}, addr);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1610,65 +964,17 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -1685,65 +991,19 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", true);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", true);
-    detail::registers<uint64_t, 4> d;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B",
+      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ld_global_nc_body_2<detail::ld_global_nc_body_2_words::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B>(space_t<Space>{}, addr, policy);
+#else
+  return detail::ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>{}, addr, policy);
+#endif
 }
 
 /// Loads a read-only signed byte or short, and extends its sign to 32 bits.
@@ -1764,31 +1024,29 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s8 with L2_256B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s8 with L2_256B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
+      "L1_no_allocate", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
+  return detail::ld_nc_s8_written_out_1(space_t<Space>{}, addr, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
-  }
 }
 
 /// Loads a read-only signed byte or short, and extends its sign to 32 bits.
@@ -1809,32 +1067,29 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
-    "ld.global.nc: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s16 with L2_256B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s16 with L2_256B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_256B",
+      PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_64B",
+      detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last "
+      "or L1_no_allocate", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
+  return detail::ld_nc_s16_written_out_1(space_t<Space>{}, addr, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
-  }
 }
 
 /// Loads a read-only signed byte or short, and extends its sign to 32 bits.
@@ -1856,30 +1111,25 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
+  return detail::ld_nc_L2_cache_hint_s8_written_out_1(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
-  }
 }
 
 /// Loads a read-only signed byte or short, and extends its sign to 32 bits.
@@ -1901,31 +1151,26 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
-    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+      "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
-    "ld.global.nc: what addr points to must be s16");
+      "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16", true);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  uint32_t d;
+  asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint,
+      PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
-    PTXGEN_FORMS_19B7A60A("ld.global.nc")
-#undef PTXGEN_FORM
+  return detail::ld_nc_L2_cache_hint_s16_written_out_1(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
-  }
 }
 
 } // namespace ptxgen

@@ -10,11 +10,11 @@
 #ifndef PTXGEN_LDMATRIX_CUH
 #define PTXGEN_LDMATRIX_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/ldmatrix_m16n16_trans_body_1.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDMATRIX_M8N8 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
@@ -27,6 +27,9 @@
 #define PTXGEN_HAS_LDMATRIX_M8N16_S8_S4 ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/ldmatrix.cuh"
+#endif
 #include "detail/gates/sm75_ptx650.cuh"
 #include "detail/gates/blackwell_ptx860.cuh"
 #include "detail/gates/sm90a_sm100f_sm101f_sm120f_ptx940.cuh"
@@ -44,7 +47,7 @@ namespace ptxgen {
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
@@ -91,7 +94,8 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
+        "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -110,7 +114,7 @@ PTXGEN_DEVICE auto ldmatrix_m8n8(SpaceType space, DType&& d, Others... others)
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
@@ -157,7 +161,8 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
+        "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -178,41 +183,14 @@ PTXGEN_DEVICE auto ldmatrix_m8n8_trans(SpaceType space, DType&& d, Others... oth
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
-  if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8>(space_t<Space>{}, d, row);
+#else
+  return detail::ldmatrix_m16n16_trans_b8_written_out_1(space_t<Space>{}, d, row);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -230,41 +208,15 @@ PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8(SpaceType space, DType&& d, Others..
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
-  if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
-  }
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
+      "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b6x16_p32>(space_t<Space>{}, d, row);
+#else
+  return detail::ldmatrix_m16n16_trans_b8x16_b6x16_p32_written_out_1(space_t<Space>{}, d, row);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -282,41 +234,15 @@ PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b6x16_p32(SpaceType space, DType&
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
-  if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
-  }
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
+      "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b4x16_p64>(space_t<Space>{}, d, row);
+#else
+  return detail::ldmatrix_m16n16_trans_b8x16_b4x16_p64_written_out_1(space_t<Space>{}, d, row);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -334,9 +260,10 @@ PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b4x16_p64(SpaceType space, DType&
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32",
+      "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
@@ -381,7 +308,8 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
+        "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -400,9 +328,10 @@ PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b6x16_p32(SpaceType space, DType&& d, Ot
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64",
+      "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
@@ -447,7 +376,8 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
+        "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -481,9 +411,10 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix takes space_shared or space_generic here");
+      "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
+      true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
@@ -528,7 +459,8 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
+        "elements); see 'ptxgen show ldmatrix'");
   }
 }
 

@@ -6,11 +6,10 @@
 #ifndef PTXGEN_LDU_CUH
 #define PTXGEN_LDU_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDU (PTXGEN_SM > 0)
@@ -25,7 +24,7 @@ namespace ptxgen {
 
 /// Loads read-only global data from an address that is the same in the whole warp.
 ///
-///     ldu.global.<type> d, [addr];
+///     ldu{.global}.<type> d, [addr];
 ///       type: .b8 .b16 .b32 .b64 .b128
 ///
 /// Needs any target.
@@ -34,6 +33,8 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", "PTXGEN_HAS_LDU_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
@@ -79,7 +80,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
       asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", "PTXGEN_HAS_LDU_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -104,13 +104,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ldu'");
+        "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
+        "type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ldu'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
+  return ::ptxgen::ldu(space_t<dot_space::none>{}, addr);
 }
 
 /// Loads read-only global data from an address that is the same in the whole warp.
 ///
-///     ldu.global.<vec>.<type> d, [addr];
+///     ldu{.global}.<vec>.<type> d, [addr];
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
 ///
@@ -241,33 +248,13 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ldu'");
+        "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ldu'");
   }
 }
 
-/// Loads read-only global data from an address that is the same in the whole warp.
-///
-///     ldu.<type> d, [addr];
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
-  return ::ptxgen::ldu(space_t<dot_space::none>{}, addr);
-}
-
-/// Loads read-only global data from an address that is the same in the whole warp.
-///
-///     ldu.<vec>.<type> d, [addr];
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class DType, int DCount>
 PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ldu(space_t<dot_space::none>{}, d, addr);
 }
@@ -286,7 +273,7 @@ PTXGEN_DEVICE auto ldu(SpaceType space, DType&& d, Others... others)
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
   uint32_t d;
@@ -301,7 +288,7 @@ PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
@@ -317,7 +304,7 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
   uint32_t d;
@@ -332,7 +319,7 @@ PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");

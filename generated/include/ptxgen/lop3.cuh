@@ -6,11 +6,10 @@
 #ifndef PTXGEN_LOP3_CUH
 #define PTXGEN_LOP3_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_LOP3 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_LOP3_OR (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
@@ -35,7 +34,7 @@ namespace ptxgen {
 template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "lop3: a, b and c must be any type of 4 bytes");
+      "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM50_PTX430("lop3.b32", "PTXGEN_HAS_LOP3", true);
   uint32_t d;
@@ -64,7 +63,7 @@ PTXGEN_DEVICE auto lop3(Others... others)
 template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "lop3: a, b and c must be any type of 4 bytes");
+      "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", "PTXGEN_HAS_LOP3_OR", true);
   uint32_t d;
@@ -103,7 +102,7 @@ PTXGEN_DEVICE auto lop3_or(PType&& p, Others... others)
 template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "lop3: a, b and c must be any type of 4 bytes");
+      "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", "PTXGEN_HAS_LOP3_AND", true);
   uint32_t d;

@@ -7,9 +7,9 @@
 #ifndef PTXGEN_MAD_CUH
 #define PTXGEN_MAD_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/shared/mad_body_1.cuh"
 
 #define PTXGEN_HAS_MAD_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_HI (PTXGEN_SM > 0)
@@ -33,6 +33,9 @@
 #define PTXGEN_HAS_MAD_RP_FTZ_SAT (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mad.cuh"
+#endif
 
 namespace ptxgen {
 
@@ -51,46 +54,11 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
-    uint16_t d;
-    asm("mad.lo.u16 %0, %1, %2, %3;"
-      : "=h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm("mad.lo.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    uint64_t d;
-    asm("mad.lo.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
-    uint16_t d;
-    asm("mad.lo.s16 %0, %1, %2, %3;"
-      : "=h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm("mad.lo.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    uint64_t d;
-    asm("mad.lo.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::mad_body_1<detail::mad_body_1_words::mad_lo>(a, b, c);
+#else
+  return detail::mad_lo_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -113,46 +81,11 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
-    uint16_t d;
-    asm("mad.hi.u16 %0, %1, %2, %3;"
-      : "=h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm("mad.hi.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    uint64_t d;
-    asm("mad.hi.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
-    uint16_t d;
-    asm("mad.hi.s16 %0, %1, %2, %3;"
-      : "=h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm("mad.hi.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    uint64_t d;
-    asm("mad.hi.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::mad_body_1<detail::mad_body_1_words::mad_hi>(a, b, c);
+#else
+  return detail::mad_hi_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -216,7 +149,8 @@ PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see 'ptxgen show mad'");
+        "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, "
+        "u64, s32 or s64); see 'ptxgen show mad'");
   }
 }
 
@@ -250,7 +184,8 @@ PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
+        "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show mad'");
   }
 }
 
@@ -328,7 +263,8 @@ PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
+        "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show mad'");
   }
 }
 
@@ -406,7 +342,8 @@ PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
+        "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show mad'");
   }
 }
 
@@ -484,7 +421,8 @@ PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
+        "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
+        "show mad'");
   }
 }
 

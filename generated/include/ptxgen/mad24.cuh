@@ -4,7 +4,6 @@
 #ifndef PTXGEN_MAD24_CUH
 #define PTXGEN_MAD24_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -45,7 +44,8 @@ PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen show mad24'");
+        "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
+        "show mad24'");
   }
 }
 
@@ -83,7 +83,8 @@ PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen show mad24'");
+        "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
+        "show mad24'");
   }
 }
 

@@ -7,11 +7,11 @@
 #ifndef PTXGEN_MAD_CC_CUH
 #define PTXGEN_MAD_CC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/mad_cc_body_1.cuh"
 
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_LO_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -24,6 +24,9 @@
 #define PTXGEN_HAS_MAD_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mad_cc.cuh"
+#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -43,36 +46,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("mad.lo.cc.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("mad.lo.cc.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("mad.lo.cc.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show mad.cc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::mad_cc_body_1<detail::mad_cc_body_1_words::mad_lo_cc>(a, b, c);
+#else
+  return detail::mad_lo_cc_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -95,36 +75,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("mad.hi.cc.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("mad.hi.cc.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show mad.cc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::mad_cc_body_1<detail::mad_cc_body_1_words::mad_hi_cc>(a, b, c);
+#else
+  return detail::mad_hi_cc_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -151,6 +108,14 @@ template <
   class DType, int DCount, class AType, int ACount, class BGiven,
   class BType = detail::beside<4, BGiven, DType, AType>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
+  PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64",
+      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12)));
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
@@ -556,7 +521,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -591,7 +555,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -632,7 +595,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -679,7 +641,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -734,7 +695,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -797,7 +757,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -872,7 +831,6 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -968,7 +926,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     return detail::to<DType>(top);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see 'ptxgen show mad.cc'");
+        "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
+        "2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see 'ptxgen show mad.cc'");
   }
 }
 
@@ -1198,8 +1157,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.hi.cc.u32 %11, %18, %19, %31;\n\t"
       "addc.u32 %12, %32, 0;"
       : PTXGEN_EACH_12("=&r", d), "=r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
-        "r"(top));
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c), "r"(top));
 #else
     asm(
       "{\n\t"
@@ -1231,8 +1189,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %11, d_11;\n\t"
       "}"
       : PTXGEN_EACH_12("=r", d), "=r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
-        "r"(top));
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c), "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
@@ -1304,7 +1261,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show mad.cc'");
+        "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
+        "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show mad.cc'");
   }
 }
 

@@ -7,11 +7,11 @@
 #ifndef PTXGEN_MADC_CUH
 #define PTXGEN_MADC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/madc_body_1.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_LO_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -29,6 +29,9 @@
 #define PTXGEN_HAS_ADD_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/madc.cuh"
+#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -48,36 +51,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.lo.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.lo.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_U64", true);
-    uint64_t d;
-    asm volatile("madc.lo.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_S64", true);
-    uint64_t d;
-    asm volatile("madc.lo.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::madc_body_1<detail::madc_body_1_words::madc_lo>(a, b, c);
+#else
+  return detail::madc_lo_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -100,36 +80,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.lo.cc.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("madc.lo.cc.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("madc.lo.cc.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::madc_body_1<detail::madc_body_1_words::madc_lo_cc>(a, b, c);
+#else
+  return detail::madc_lo_cc_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -152,36 +109,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.hi.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.hi.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_U64", true);
-    uint64_t d;
-    asm volatile("madc.hi.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_S64", true);
-    uint64_t d;
-    asm volatile("madc.hi.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::madc_body_1<detail::madc_body_1_words::madc_hi>(a, b, c);
+#else
+  return detail::madc_hi_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -204,36 +138,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
-  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
-    uint32_t d;
-    asm volatile("madc.hi.cc.s32 %0, %1, %2, %3;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::madc_body_1<detail::madc_body_1_words::madc_hi_cc>(a, b, c);
+#else
+  return detail::madc_hi_cc_written_out_1(a, b, c);
+#endif
 }
 
 template <
@@ -609,7 +520,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
+        "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
+        "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
 }
 
@@ -810,8 +722,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.hi.cc.u32 %10, %17, %18, %28;\n\t"
       "addc.u32 %11, %29, 0;"
       : "+&r"(low), PTXGEN_EACH_10("=&r", d), "=r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #else
     asm(
       "{\n\t"
@@ -843,8 +754,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %10, d_9;\n\t"
       "}"
       : "+r"(low), PTXGEN_EACH_10("=r", d), "=r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
@@ -981,7 +891,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
+        "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has "
+        "1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
 }
 

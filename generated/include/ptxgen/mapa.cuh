@@ -7,7 +7,6 @@
 #ifndef PTXGEN_MAPA_CUH
 #define PTXGEN_MAPA_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"

@@ -6,9 +6,8 @@
 #ifndef PTXGEN_MATCH_SYNC_CUH
 #define PTXGEN_MATCH_SYNC_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MATCH_ANY_SYNC (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_MATCH_SYNC_ANY (PTXGEN_SM >= 70)
@@ -42,7 +41,8 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 
@@ -68,7 +68,8 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 
@@ -94,7 +95,8 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 
@@ -139,7 +141,8 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 
@@ -165,7 +168,8 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 
@@ -210,7 +214,8 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
+        "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
+        "match.sync'");
   }
 }
 

@@ -8,12 +8,10 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_CUH
 #define PTXGEN_MBARRIER_ARRIVE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
@@ -53,7 +51,7 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   uint64_t state;
@@ -75,7 +73,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
@@ -96,9 +94,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
@@ -114,7 +112,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -127,7 +125,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
@@ -144,9 +142,9 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
@@ -165,7 +163,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -179,7 +177,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0], %1;"
@@ -200,47 +198,41 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM80_PTX800", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cta.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
+#else
+  return detail::mbarrier_arrive_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr);
+#endif
 }
 
 /// Arrives at a barrier in any block of the cluster.
@@ -254,13 +246,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
@@ -268,9 +261,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
     : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr);
 #endif
 }
 
@@ -287,46 +278,39 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(count) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(count) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
+#else
+  return detail::mbarrier_arrive_written_out_9(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, count);
+#endif
 }
 
 /// Arrives at a barrier in any block of the cluster.
@@ -341,13 +325,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
@@ -355,9 +340,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
     : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_written_out_10(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr, count);
 #endif
 }
 
@@ -372,7 +355,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   uint64_t state;
@@ -394,9 +377,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
@@ -415,7 +398,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -429,9 +412,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
+      true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
@@ -452,46 +436,39 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
+#else
+  return detail::mbarrier_arrive_expect_tx_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, bytes);
+#endif
 }
 
 /// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
@@ -507,23 +484,24 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
+      true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_expect_tx_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr,
+      bytes);
 #endif
 }
 
@@ -538,7 +516,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   uint64_t state;
@@ -560,9 +538,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
@@ -581,7 +559,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -599,9 +577,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive takes space_shared or space_generic here");
+      "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
@@ -620,7 +598,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -637,9 +615,10 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
@@ -658,9 +637,10 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
@@ -680,16 +660,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem,
+      Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -709,16 +691,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem,
+      Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -737,9 +721,10 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
@@ -760,14 +745,15 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
+      "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
+      "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+      "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :

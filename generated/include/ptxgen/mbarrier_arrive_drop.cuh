@@ -6,12 +6,10 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 #define PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP (PTXGEN_SM >= 80)
@@ -51,9 +49,8 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
@@ -74,9 +71,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
@@ -96,11 +92,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -115,7 +110,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -128,9 +123,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];"
     :
@@ -149,11 +143,10 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -171,7 +164,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -185,9 +178,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
     :
@@ -207,48 +199,41 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM80_PTX800", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.b64 %0, [%1];", 2, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
+#else
+  return detail::mbarrier_arrive_drop_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr);
+#endif
 }
 
 /// Arrives at, and leaves, a barrier in any block of the cluster.
@@ -262,14 +247,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
@@ -277,9 +262,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
     : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_drop_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr);
 #endif
 }
 
@@ -297,47 +280,39 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(count) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(count) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
+#else
+  return detail::mbarrier_arrive_drop_written_out_9(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, count);
+#endif
 }
 
 /// Arrives at, and leaves, a barrier in any block of the cluster.
@@ -352,14 +327,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
@@ -367,9 +342,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
     : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_drop_written_out_10(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr, count);
 #endif
 }
 
@@ -384,10 +357,10 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -407,11 +380,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -429,7 +401,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -443,10 +415,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
@@ -467,47 +439,40 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
-#endif
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
+#else
+  return detail::mbarrier_arrive_drop_expect_tx_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
+      bytes);
+#endif
 }
 
 /// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
@@ -523,24 +488,24 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
-  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
-#undef PTXGEN_FORM
+  return detail::mbarrier_arrive_drop_expect_tx_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, space_cluster_t{}, addr,
+      bytes);
 #endif
 }
 
@@ -555,10 +520,10 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800",
+      true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -578,11 +543,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -600,7 +564,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -618,11 +582,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive_drop takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop takes space_shared or space_generic here");
+      "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -640,7 +603,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -657,10 +620,10 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
@@ -679,10 +642,10 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
@@ -702,17 +665,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2,
+      Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -732,17 +696,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3,
+      Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -761,10 +726,10 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
@@ -785,17 +750,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+      "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+      "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
+      "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], "
+      "%1, %2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");

@@ -4,12 +4,10 @@
 #ifndef PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 #define PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/layout.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
@@ -31,7 +29,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
+      "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
@@ -69,7 +67,7 @@ template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy =
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
+      "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)

@@ -6,12 +6,10 @@
 #ifndef PTXGEN_MBARRIER_COMPLETE_TX_CUH
 #define PTXGEN_MBARRIER_COMPLETE_TX_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_COMPLETE_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -28,7 +26,7 @@ namespace ptxgen {
 
 /// Takes bytes off a barrier's pending transactions, as a finished copy does.
 ///
-///     mbarrier.complete_tx.relaxed.<scope>{.<space>}.b64 [addr], bytes;
+///     mbarrier.complete_tx{.relaxed.<scope>}{.<space>}.b64 [addr], bytes;
 ///       scope: .cta .cluster
 ///       space: .shared::cta .shared::cluster
 ///
@@ -37,83 +35,62 @@ namespace ptxgen {
 /// @param bytes How many bytes, below 2^20.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "mbarrier.complete_tx takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.complete_tx takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.complete_tx takes sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "mbarrier.complete_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.complete_tx takes space_cluster, space_shared or space_generic here");
+      "mbarrier.complete_tx takes space_cluster, space_shared or space_generic here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "mbarrier.complete_tx has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "mbarrier.complete_tx has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || Space != dot_space::none,
+      "mbarrier.complete_tx has no form with these modifiers and operand types: sem_relaxed needs any space tag");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx writes through addr, which points to const");
+      "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.complete_tx writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX", true);
-  if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".shared::cta.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Space == dot_space::cluster && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".shared::cluster.b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (Space == dot_space::generic) {
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (Space == dot_space::none) {
     asm volatile("mbarrier.complete_tx.shared::cta.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.complete_tx'");
+        "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
+        "show mbarrier.complete_tx'");
   }
+#else
+  return detail::mbarrier_complete_tx_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, bytes);
+#endif
 }
 
-/// Takes bytes off a barrier's pending transactions, as a finished copy does.
-///
-///     mbarrier.complete_tx.shared::cta.b64 [addr], bytes;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_complete_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
 }
 
-/// Takes bytes off a barrier's pending transactions, as a finished copy does.
-///
-///     mbarrier.complete_tx{.<space>}.b64 [addr], bytes;
-///       space: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_complete_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
@@ -132,12 +109,12 @@ PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t b
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.complete_tx takes space_cluster or space_generic here");
+      "mbarrier.complete_tx takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
+      "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.complete_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     asm volatile("mbarrier.complete_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
@@ -150,7 +127,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
   }
 }
 
@@ -168,14 +145,14 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.complete_tx takes scope_cta or scope_cluster here");
+      "mbarrier.complete_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.complete_tx takes space_cluster or space_generic here");
+      "mbarrier.complete_tx takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
+      "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.complete_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.complete_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
@@ -200,7 +177,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
   }
 }
 

@@ -7,12 +7,10 @@
 #ifndef PTXGEN_MBARRIER_EXPECT_TX_CUH
 #define PTXGEN_MBARRIER_EXPECT_TX_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_EXPECT_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -29,7 +27,7 @@ namespace ptxgen {
 
 /// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
 ///
-///     mbarrier.expect_tx.relaxed.<scope>{.<space>}.b64 [addr], bytes;
+///     mbarrier.expect_tx{.relaxed.<scope>}{.<space>}.b64 [addr], bytes;
 ///       scope: .cta .cluster
 ///       space: .shared::cta .shared::cluster
 ///
@@ -38,83 +36,62 @@ namespace ptxgen {
 /// @param bytes How many bytes, below 2^20.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "mbarrier.expect_tx takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.expect_tx takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.expect_tx takes sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "mbarrier.expect_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.expect_tx takes space_cluster, space_shared or space_generic here");
+      "mbarrier.expect_tx takes space_cluster, space_shared or space_generic here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "mbarrier.expect_tx has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "mbarrier.expect_tx has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+  static_assert(Sem == dot_sem::none || Space != dot_space::none,
+      "mbarrier.expect_tx has no form with these modifiers and operand types: sem_relaxed needs any space tag");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx writes through addr, which points to const");
+      "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.expect_tx writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX", true);
-  if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cta.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Space == dot_space::cluster && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cluster.b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (Space == dot_space::generic) {
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (Space == dot_space::none) {
     asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.expect_tx'");
+        "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
+        "show mbarrier.expect_tx'");
   }
+#else
+  return detail::mbarrier_expect_tx_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, bytes);
+#endif
 }
 
-/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
-///
-///     mbarrier.expect_tx.shared::cta.b64 [addr], bytes;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_expect_tx(AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_expect_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
 }
 
-/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
-///
-///     mbarrier.expect_tx{.<space>}.b64 [addr], bytes;
-///       space: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_expect_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
@@ -133,12 +110,12 @@ PTXGEN_DEVICE void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t byt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.expect_tx takes space_cluster or space_generic here");
+      "mbarrier.expect_tx takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
+      "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.expect_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     asm volatile("mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
@@ -151,7 +128,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
+        "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
@@ -169,14 +146,14 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.expect_tx takes scope_cta or scope_cluster here");
+      "mbarrier.expect_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.expect_tx takes space_cluster or space_generic here");
+      "mbarrier.expect_tx takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
+      "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.expect_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
@@ -201,7 +178,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
+        "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 

@@ -9,11 +9,10 @@
 #ifndef PTXGEN_MBARRIER_INIT_CUH
 #define PTXGEN_MBARRIER_INIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/layout.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_INIT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_INIT_WITH_LAYOUT_V0 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
@@ -35,7 +34,7 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.init: what addr points to must be any type of 8 bytes");
+      "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(count) : "memory");
@@ -52,7 +51,7 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.init: what addr points to must be any type of 8 bytes");
+      "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
@@ -78,7 +77,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.init: what addr points to must be any type of 8 bytes");
+      "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("mbarrier.init.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
@@ -96,7 +95,7 @@ template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy =
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.init: what addr points to must be any type of 8 bytes");
+      "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)

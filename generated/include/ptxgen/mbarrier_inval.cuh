@@ -6,7 +6,6 @@
 #ifndef PTXGEN_MBARRIER_INVAL_CUH
 #define PTXGEN_MBARRIER_INVAL_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
@@ -27,7 +26,7 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.inval: what addr points to must be any type of 8 bytes");
+      "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
@@ -43,7 +42,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.inval takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.inval: what addr points to must be any type of 8 bytes");
+      "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");

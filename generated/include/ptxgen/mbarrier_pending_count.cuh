@@ -6,10 +6,9 @@
 #ifndef PTXGEN_MBARRIER_PENDING_COUNT_CUH
 #define PTXGEN_MBARRIER_PENDING_COUNT_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/layout.cuh"
 #include "detail/operands/mbarrier_state.cuh"
+#include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT_WITH_LAYOUT_V0 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)

@@ -11,16 +11,15 @@
 #ifndef PTXGEN_MBARRIER_TEST_WAIT_CUH
 #define PTXGEN_MBARRIER_TEST_WAIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/phase_type.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/mbarrier_parity.cuh"
 #include "detail/operands/mbarrier_state.cuh"
+#include "detail/tags/phase_type.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
@@ -60,9 +59,8 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile(
@@ -91,18 +89,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE bool mbarrier_test_wait(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -112,12 +111,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     : "=r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_test_wait_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -132,9 +129,8 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile(
@@ -163,19 +159,20 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE bool mbarrier_test_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -185,12 +182,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     : "=r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_test_wait_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, state);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -211,17 +206,16 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -256,18 +250,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -305,18 +298,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -352,19 +344,18 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -401,17 +392,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -446,18 +437,18 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -495,18 +486,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -542,19 +532,18 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -575,11 +564,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 
 /// Tells at once whether a phase of a barrier has completed.
 ///
-///     mbarrier.test_wait.parity.phase_type::conditional.<sem>.<scope>.b64 done, [addr], phase;
+///     mbarrier.test_wait.parity.phase_type::conditional.<sem>.<scope>{.shared::cta}.b64 done, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
+///     mbarrier.test_wait.parity{.<sem>.<scope>}{.<window>}.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///       window: .shared::cta .shared
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_80 or later with PTX 7.1.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
@@ -589,27 +582,36 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
-  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
-    "mbarrier.test_wait takes mbarrier_phase_conditional here");
+  static_assert(PhaseType != dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
-    "mbarrier.test_wait takes space_generic here");
+      "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>, "mbarrier.test_wait takes space_generic here");
+  static_assert(PhaseType == dot_phase_type::none || Sem != dot_sem::none,
+      "mbarrier.test_wait has no form with these modifiers and operand types: mbarrier_phase_conditional needs any sem "
+      "tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "mbarrier.test_wait has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "mbarrier.test_wait has no form with these modifiers and operand types: any scope tag needs any sem tag");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.parity.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with scope_cta", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CTA", Scope == dot_scope::cta);
+      "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.parity.b64 with scope_cluster",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with sem_acquire",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with scope_cta",
+      "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CTA", Scope == dot_scope::cta);
   PTXGEN_NEEDS_SM80_PTX710("mbarrier.test_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY", true);
-  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+#if PTXGEN_CAN_SPLICE
+  if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -620,9 +622,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -632,15 +633,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "=r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits) : "memory");
-    PTXGEN_FORMS_03C08822("mbarrier.test_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -651,9 +646,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -663,13 +657,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "=r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
-    PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     uint32_t done;
     asm volatile(
       "{\n\t"
@@ -683,86 +672,51 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
+        "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.test_wait'");
   }
+#else
+  return detail::mbarrier_test_wait_parity_written_out_10(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase);
+#endif
 }
 
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.shared.b64 done, [addr], phase;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
     space_t<dot_space::none>{}, addr, phase);
 }
 
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_80 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.b64 done, [addr], phase;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
     addr, phase);
 }
 
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_80 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
 }
 
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(

@@ -14,16 +14,15 @@
 #ifndef PTXGEN_MBARRIER_TRY_WAIT_CUH
 #define PTXGEN_MBARRIER_TRY_WAIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/phase_type.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/mbarrier_parity.cuh"
 #include "detail/operands/mbarrier_state.cuh"
+#include "detail/tags/phase_type.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -71,7 +70,7 @@ namespace ptxgen {
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
@@ -99,7 +98,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
@@ -128,16 +127,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -147,12 +147,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
     : "=r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_try_wait_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -171,16 +169,17 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -190,12 +189,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     : "=r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_try_wait_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, addr, state, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -210,7 +207,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
@@ -240,7 +237,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
@@ -270,17 +267,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -290,12 +288,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     : "=r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_try_wait_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, state);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -313,17 +309,18 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
-  uint32_t done;
 #if PTXGEN_CAN_SPLICE
+  uint32_t done;
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -333,12 +330,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     : "=r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(done);
+#else
+  return detail::mbarrier_try_wait_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, state, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -359,16 +354,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -404,16 +399,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -449,17 +444,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -499,17 +494,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -547,17 +542,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -593,17 +588,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -639,18 +634,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -690,18 +685,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -739,16 +734,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -784,16 +780,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -829,17 +826,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -879,17 +877,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -927,17 +926,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -973,17 +972,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1019,18 +1018,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1070,18 +1069,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1102,11 +1101,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
 ///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.b64 done, [addr], phase;
+///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>{.shared::cta}.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///     mbarrier.try_wait.parity{.<sem>.<scope>}{.shared::cta}.b64 done, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
@@ -1116,25 +1118,34 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
-  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
-    "mbarrier.try_wait takes mbarrier_phase_conditional here");
+  static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
-    "mbarrier.try_wait takes space_generic here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>, "mbarrier.try_wait takes space_generic here");
+  static_assert(PhaseType == dot_phase_type::none || Sem != dot_sem::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: mbarrier_phase_conditional needs any sem "
+      "tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: any scope tag needs any sem tag");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY", true);
-  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+#if PTXGEN_CAN_SPLICE
+  if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1145,9 +1156,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1157,15 +1167,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "=r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits) : "memory");
-    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1176,9 +1180,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1188,25 +1191,70 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "=r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
-    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
+#else
+  return detail::mbarrier_try_wait_parity_written_out_19(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+    space_t<dot_space::none>{}, addr, phase);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
+    addr, phase);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
 ///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.b64 done, [addr], phase, ns;
+///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>{.shared::cta}.b64 done, [addr], phase, ns;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///     mbarrier.try_wait.parity{.<sem>.<scope>}{.shared::cta}.b64 done, [addr], phase, ns;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit, in nanoseconds.
@@ -1217,25 +1265,34 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
-  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
-    "mbarrier.try_wait takes mbarrier_phase_conditional here");
+  static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
-    "mbarrier.try_wait takes space_generic here");
+      "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+  static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
+      "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>, "mbarrier.try_wait takes space_generic here");
+  static_assert(PhaseType == dot_phase_type::none || Sem != dot_sem::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: mbarrier_phase_conditional needs any sem "
+      "tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "mbarrier.try_wait has no form with these modifiers and operand types: any scope tag needs any sem tag");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster",
+      "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY", true);
-  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+#if PTXGEN_CAN_SPLICE
+  if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1246,9 +1303,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1258,15 +1314,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "=r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns) : "memory");
-    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1277,9 +1327,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
-  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
@@ -1289,79 +1338,30 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "=r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns) : "memory");
-    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
-#undef PTXGEN_FORM
-#endif
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
+#else
+  return detail::mbarrier_try_wait_parity_written_out_20(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase, ns);
+#endif
 }
 
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase, ns;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
     space_t<dot_space::none>{}, addr, phase, ns);
 }
 
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1369,31 +1369,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     ns);
 }
 
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.b64 done, [addr], phase;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
-    addr, phase);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.b64 done, [addr], phase, ns;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1401,73 +1378,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     addr, phase, ns);
 }
 
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase, ns);
 }
 
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
   uint32_t ns) {
@@ -1487,7 +1407,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
   asm volatile(
@@ -1516,13 +1436,14 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier_wait takes sem_acquire or sem_relaxed here");
+      "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier_wait takes scope_cta or scope_cluster here");
+      "mbarrier_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier_wait: what addr points to must be any type of 8 bytes");
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -1536,9 +1457,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
     : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier_wait")
-#undef PTXGEN_FORM
+  return detail::mbarrier_wait_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
 #endif
 }
 
@@ -1554,9 +1473,8 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier_wait_parity writes through addr, which points to const");
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
   asm volatile(
     "{\n\t"
@@ -1585,14 +1503,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void mbarrier_wait_parity(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
+      "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier_wait_parity takes scope_cta or scope_cluster here");
+      "mbarrier_wait_parity takes scope_cta or scope_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
-    "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -1606,9 +1524,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
     : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
-#undef PTXGEN_FORM
+  return detail::mbarrier_wait_parity_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
 #endif
 }
 

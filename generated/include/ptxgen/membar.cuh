@@ -4,8 +4,6 @@
 #ifndef PTXGEN_MEMBAR_CUH
 #define PTXGEN_MEMBAR_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/scope.cuh"
 
@@ -28,10 +26,9 @@ namespace ptxgen {
 ///       scope: .cta .sys
 ///
 /// Needs any target.
-template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_scope Scope>
 PTXGEN_DEVICE void membar(scope_t<Scope>) {
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::sys>,
-    "membar takes scope_cta or scope_sys here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::sys>, "membar takes scope_cta or scope_sys here");
   if constexpr (Scope == dot_scope::cta)
     asm volatile("membar.cta;" : : : "memory");
   else

@@ -8,11 +8,10 @@
 #ifndef PTXGEN_MIN_CUH
 #define PTXGEN_MIN_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MIN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MIN_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -116,7 +115,8 @@ PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show min'");
+        "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show min'");
   }
 }
 
@@ -432,7 +432,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16", "PTXGEN_HAS_MIN_F16", true);
   uint16_t d;
   asm("min.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -451,7 +451,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16x2", "PTXGEN_HAS_MIN_F16X2", true);
   uint32_t d;
   asm("min.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -470,7 +470,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16, not another floating format");
+      "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16", "PTXGEN_HAS_MIN_BF16", true);
   uint16_t d;
   asm("min.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -489,7 +489,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16x2, not another floating format");
+      "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", "PTXGEN_HAS_MIN_BF16X2", true);
   uint32_t d;
   asm("min.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -508,7 +508,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.xorsign.abs.f16 %0, %1, %2;"
@@ -529,7 +529,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.xorsign.abs.f16x2 %0, %1, %2;"
@@ -550,7 +550,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16, not another floating format");
+      "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16", true);
   uint16_t d;
   asm("min.xorsign.abs.bf16 %0, %1, %2;"
@@ -571,7 +571,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16x2, not another floating format");
+      "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
   asm("min.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -592,7 +592,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", "PTXGEN_HAS_MIN_NAN_F16", true);
   uint16_t d;
   asm("min.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -611,7 +611,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", "PTXGEN_HAS_MIN_NAN_F16X2", true);
   uint32_t d;
   asm("min.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -630,7 +630,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16, not another floating format");
+      "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", "PTXGEN_HAS_MIN_NAN_BF16", true);
   uint16_t d;
   asm("min.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -649,7 +649,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16x2, not another floating format");
+      "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", "PTXGEN_HAS_MIN_NAN_BF16X2", true);
   uint32_t d;
   asm("min.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -668,7 +668,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -689,7 +689,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
@@ -710,7 +710,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16, not another floating format");
+      "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.bf16 %0, %1, %2;"
@@ -731,7 +731,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "min: a and b must be bf16x2, not another floating format");
+      "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -752,7 +752,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", "PTXGEN_HAS_MIN_FTZ_F16", true);
   uint16_t d;
   asm("min.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -771,7 +771,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", "PTXGEN_HAS_MIN_FTZ_F16X2", true);
   uint32_t d;
   asm("min.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -790,7 +790,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.ftz.xorsign.abs.f16 %0, %1, %2;"
@@ -811,7 +811,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
@@ -832,7 +832,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", "PTXGEN_HAS_MIN_FTZ_NAN_F16", true);
   uint16_t d;
   asm("min.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -851,7 +851,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_F16X2", true);
   uint32_t d;
   asm("min.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -870,7 +870,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16, not another floating format");
+      "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -891,7 +891,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "min: a and b must be f16x2, not another floating format");
+      "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"

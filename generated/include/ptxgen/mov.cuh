@@ -5,10 +5,9 @@
 #ifndef PTXGEN_MOV_CUH
 #define PTXGEN_MOV_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MOV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
@@ -32,6 +31,7 @@ namespace ptxgen {
 /// @return The copy.
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mov(AType a) {
+  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
   if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
     asm(
@@ -58,7 +58,6 @@ PTXGEN_DEVICE AType mov(AType a) {
     asm("mov.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 16) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -74,7 +73,7 @@ PTXGEN_DEVICE AType mov(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show mov'");
+        "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show mov'");
   }
 }
 
@@ -105,7 +104,7 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show mov'");
+        "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -119,6 +118,9 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
 /// @param a The packed value.
 template <class PartsType, int PartsCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
+  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128",
+      ((sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) ||
+      (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4)));
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
     detail::registers<uint16_t, 2> parts_reg;
     asm(
@@ -160,7 +162,6 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(detail::to<uint64_t>(a)));
     detail::assign(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint64_t, 2> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -173,7 +174,6 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     detail::assign(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint32_t, 4> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -187,7 +187,8 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
     detail::assign(parts, parts_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 or 16 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
+        "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 "
+        "or 16 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -198,7 +199,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint16_t, class PartsType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class PartsType>
 PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
   static_assert(sizeof(PartsType) == 1, "mov: parts must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
@@ -252,7 +253,8 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
+        "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see "
+        "'ptxgen show mov'");
   }
 }
 
@@ -284,7 +286,8 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
+        "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see "
+        "'ptxgen show mov'");
   }
 }
 
@@ -329,7 +332,8 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
+        "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see "
+        "'ptxgen show mov'");
   }
 }
 

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_MOVMATRIX_CUH
 #define PTXGEN_MOVMATRIX_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MOVMATRIX_M8N8_TRANS (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)

@@ -6,7 +6,6 @@
 #ifndef PTXGEN_MUL24_CUH
 #define PTXGEN_MUL24_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -40,7 +39,7 @@ PTXGEN_DEVICE AType mul24_lo(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
+        "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }
 
@@ -70,7 +69,7 @@ PTXGEN_DEVICE AType mul24_hi(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
+        "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }
 

@@ -7,12 +7,10 @@
 #ifndef PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
@@ -50,7 +48,8 @@ template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail
 PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true);
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK",
+      true);
   asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size)
@@ -73,9 +72,11 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
+      "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
+  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3,
+      Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
@@ -102,7 +103,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true);
+  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask",
+      "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true);
   asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
@@ -126,9 +128,11 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
+      "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
+  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], "
+      "%2, %3;", 4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");

@@ -8,14 +8,12 @@
 #ifndef PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
@@ -26,8 +24,8 @@
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#include "detail/gates/sm90_ptx930.cuh"
 #include "detail/gates/sm90_ptx910.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
 #include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
@@ -36,12 +34,12 @@ namespace ptxgen {
 
 /// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
 ///
-///     multimem.cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
+///     multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_90 or later with PTX 9.3.
+/// Needs sm_90 or later with PTX 9.1.
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
@@ -51,117 +49,123 @@ template <
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
-    "multimem.cp.reduce.async.bulk takes sem_relaxed here");
+      "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+  static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
+      "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, "
+      "scope_gpu or scope_sys", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group",
+      "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true);
+  PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], "
+        "[%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], "
+        "[%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
-    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;",
+        3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.cp.reduce.async.bulk'");
+        "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what "
+        "dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is "
+        "u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.cp.reduce.async.bulk'");
   }
 }
 
-/// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
-///
-///     multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.1.
-/// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
-/// @param src The array to combine into them, aligned to 16 bytes.
-/// @param size Its size in bytes, a multiple of 16.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   return ::ptxgen::multimem_cp_reduce_async_bulk(
@@ -190,10 +194,10 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
+      "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32",
+      "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
@@ -219,12 +223,13 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
-  static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
+      "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
+  static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
+      "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
-  asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
+  asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 "
+      "[%0], [%1], %2;", 3, Scope)
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");

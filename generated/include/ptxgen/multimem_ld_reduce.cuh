@@ -9,15 +9,14 @@
 #ifndef PTXGEN_MULTIMEM_LD_REDUCE_CUH
 #define PTXGEN_MULTIMEM_LD_REDUCE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -53,8 +52,8 @@ namespace ptxgen {
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<type> d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<type> d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
@@ -65,137 +64,112 @@ namespace ptxgen {
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.ld_reduce takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "multimem.ld_reduce takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.u64 %0, [%1];", 2, Sem, Scope)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f32 %0, [%1];", 2, Sem, Scope)
       : "=f"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f32 %0, [%1];" : "=f"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     double d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f64 %0, [%1];", 2, Sem, Scope)
       : "=d"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f64 %0, [%1];" : "=d"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_9A8A84DF("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_9A8A84DF("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F038F346("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint64_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F038F346("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr "
+        "points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no "
+        "scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.<vec>.f32 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.<vec>.f32 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -205,89 +179,46 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be f32");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "multimem.ld_reduce: what addr points to must be f32");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.v2.f32 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=f"(d[0]), "=f"(d[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2];" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (DCount == 4) {
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.v4.f32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<type> d, [addr];
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @return The combined value.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<type> d, [addr];
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @return The combined value.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.<vec>.f32 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.<vec>.f32 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -313,24 +244,22 @@ PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, ScopeType scope, OpType op, D
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.f16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_f16x2_written_out_1(op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -345,24 +274,22 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.f16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -378,32 +305,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.f16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_00901FF9("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_f16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.f16x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.f16x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -416,70 +341,54 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
+      "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_f16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.f16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.f16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -505,24 +414,22 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, ScopeType scope, OpType
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.bf16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -537,24 +444,22 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.bf16x2 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -570,32 +475,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.bf16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_00901FF9("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_bf16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.bf16x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.bf16x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -608,70 +511,54 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
+      "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_bf16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.bf16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -697,14 +584,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpTyp
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -724,14 +612,14 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -752,16 +640,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -771,8 +660,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -785,25 +674,31 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -811,34 +706,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -864,14 +745,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpTyp
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -891,14 +773,14 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
@@ -919,16 +801,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -938,8 +821,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -952,25 +835,31 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -978,34 +867,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1022,8 +897,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, ScopeType scope, OpTyp
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.f16 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.f16 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
@@ -1036,84 +911,63 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be f16, not another floating format");
+      "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
+        Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_f16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.f16 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.f16 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1130,8 +984,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16(SemType sem, ScopeType scope, OpType o
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.bf16 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.bf16 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
@@ -1144,84 +998,63 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be bf16, not another floating format");
+      "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
+        Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_bf16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.bf16 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1247,10 +1080,11 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
@@ -1271,10 +1105,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
@@ -1296,31 +1131,30 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.f16x2 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_3F2F4676("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_acc_f32_f16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.f16x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f32.<vec>.f16x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -1333,68 +1167,56 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
+      "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_acc_f32_f16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1421,10 +1243,11 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
@@ -1445,10 +1268,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
@@ -1470,31 +1294,30 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
-  uint32_t d;
+      "multimem.ld_reduce: addr must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.bf16x2 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  PTXGEN_FORMS_3F2F4676("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
+#else
+  return detail::multimem_ld_reduce_acc_f32_bf16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
+#endif
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.bf16x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f32.<vec>.bf16x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -1507,68 +1330,56 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
+      "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_acc_f32_bf16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1586,8 +1397,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.f16 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f32.<vec>.f16 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -1600,82 +1411,65 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
+      "multimem.ld_reduce: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16",
+      true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8];", 9, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_acc_f32_f16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1693,8 +1487,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.bf16 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f32.<vec>.bf16 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -1707,82 +1501,65 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
+      "multimem.ld_reduce: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16",
+      true);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (DCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8];", 9, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
-    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  return detail::multimem_ld_reduce_acc_f32_bf16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1809,9 +1586,9 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -1833,9 +1610,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -1858,15 +1635,15 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+      "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -1876,8 +1653,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -1890,58 +1667,52 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
+      "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1968,9 +1739,9 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -1992,9 +1763,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -2017,15 +1788,15 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+      "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+      "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  uint32_t d;
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2035,8 +1806,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -2049,58 +1820,52 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
+      "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2120,8 +1885,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e5m2x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
@@ -2134,34 +1899,40 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
+        Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -2169,34 +1940,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2213,8 +1970,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(SemType sem, ScopeType scope, OpTyp
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e4m3x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
@@ -2227,34 +1984,40 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
+        Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -2262,34 +2025,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2306,8 +2055,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(SemType sem, ScopeType scope, OpTyp
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e5m2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v4 .v8
@@ -2320,17 +2069,24 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2344,9 +2100,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -2367,34 +2122,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2411,8 +2152,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(SemType sem, ScopeType scope, OpType 
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e4m3 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///       vec: .v4 .v8
@@ -2425,17 +2166,24 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+      "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+      "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2449,9 +2197,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -2472,34 +2219,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2516,8 +2249,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, ScopeType scope, OpType 
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -2530,33 +2263,39 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
+      "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, "
+        "%7}, [%8];", 9, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2564,33 +2303,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2608,8 +2335,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -2622,33 +2349,39 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
+      "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
+        Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, "
+        "%7}, [%8];", 9, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
         "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2656,33 +2389,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2700,8 +2421,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e5m2 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
@@ -2714,16 +2435,22 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
+      "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2737,9 +2464,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -2760,33 +2486,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2804,8 +2518,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3 d, [addr];
-///       sem: .relaxed .acquire
+///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e4m3 d, [addr];
+///       sem: .relaxed .acquire .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
@@ -2818,16 +2532,22 @@ template <
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
+      "sem_relaxed");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
+      "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
+      "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  if constexpr (DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2841,9 +2561,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (DCount == 8) {
     detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -2864,33 +2583,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3 d, [addr];
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3 d, [addr];
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }

@@ -6,15 +6,14 @@
 #ifndef PTXGEN_MULTIMEM_RED_CUH
 #define PTXGEN_MULTIMEM_RED_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_RED_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -32,7 +31,7 @@ namespace ptxgen {
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
-///     multimem.red.<sem>.<scope>.global.<op>.<type> [addr], value;
+///     multimem.red{.<sem>.<scope>}.global.<op>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .and .or .xor
@@ -44,120 +43,87 @@ namespace ptxgen {
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "multimem.red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any sem tag needs any scope tag");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global", "PTXGEN_HAS_MULTIMEM_RED", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_B0F6DCDA("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_B0F6DCDA("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_EF124220("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_EF124220("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_29752674("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_29752674("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.red'");
   }
+#else
+  return detail::multimem_red_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
@@ -171,8 +137,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (ValueCount == 2) {
@@ -187,7 +152,8 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -206,53 +172,31 @@ template <
 PTXGEN_DEVICE void multimem_red(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
-  if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
-}
-
-/// Changes the copies of a value on several GPUs, each atomically.
-///
-///     multimem.red.global.<op>.<type> [addr], value;
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::multimem_red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
+#else
+  return detail::multimem_red_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -274,9 +218,9 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be any type of 4 bytes");
+      "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.red: addr must be f16x2, not another floating format");
+      "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   asm volatile("multimem.red.global.add.f16x2 [%0], %1;"
@@ -297,9 +241,9 @@ template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::laz
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 4 bytes");
+      "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be f16x2, not another floating format");
+      "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
@@ -317,7 +261,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -334,12 +279,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be any type of 4 bytes");
+      "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.red: addr must be f16x2, not another floating format");
+      "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -348,9 +293,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
+  return detail::multimem_red_f16x2_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
 #endif
 }
 
@@ -370,44 +313,37 @@ template <
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 4 bytes");
+      "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be f16x2, not another floating format");
+      "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
+#else
+  return detail::multimem_red_f16x2_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -429,9 +365,9 @@ template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be any type of 4 bytes");
+      "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.red: addr must be bf16x2, not another floating format");
+      "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   asm volatile("multimem.red.global.add.bf16x2 [%0], %1;"
@@ -452,9 +388,9 @@ template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::laz
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 4 bytes");
+      "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be bf16x2, not another floating format");
+      "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
@@ -472,7 +408,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -489,12 +426,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy L
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.red: what addr points to must be any type of 4 bytes");
+      "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.red: addr must be bf16x2, not another floating format");
+      "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -503,9 +440,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
+  return detail::multimem_red_bf16x2_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
 #endif
 }
 
@@ -525,44 +460,37 @@ template <
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 4 bytes");
+      "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be bf16x2, not another floating format");
+      "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_AF78E9F4("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
+#else
+  return detail::multimem_red_bf16x2_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -575,7 +503,7 @@ PTXGEN_DEVICE auto multimem_red_bf16x2(SemType sem, ScopeType scope, OpType op, 
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
-///     multimem.red.<sem>.<scope>.global.add.<vec>.f16 [addr], value;
+///     multimem.red{.<sem>.<scope>}.global.add.<vec>.f16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
@@ -589,69 +517,55 @@ template <
 PTXGEN_DEVICE void multimem_red_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any sem tag needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 2 bytes");
+      "multimem.red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be f16, not another floating format");
+      "multimem.red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
-  if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
+        Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
+#else
+  return detail::multimem_red_f16_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
-/// Changes the copies of a value on several GPUs, each atomically.
-///
-///     multimem.red.global.add.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_red_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
@@ -666,7 +580,7 @@ PTXGEN_DEVICE auto multimem_red_f16(SemType sem, ScopeType scope, OpType op, Add
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
-///     multimem.red.<sem>.<scope>.global.add.<vec>.bf16 [addr], value;
+///     multimem.red{.<sem>.<scope>}.global.add.<vec>.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
@@ -680,69 +594,55 @@ template <
 PTXGEN_DEVICE void multimem_red_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red takes sem_relaxed or sem_release here");
+      "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "multimem.red has no form with these modifiers and operand types: any sem tag needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: what addr points to and value must be any type of 2 bytes");
+      "multimem.red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red: addr and value must be bf16, not another floating format");
+      "multimem.red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
-  if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
+        Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_03000022("multimem.red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
+#else
+  return detail::multimem_red_bf16_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
-/// Changes the copies of a value on several GPUs, each atomically.
-///
-///     multimem.red.global.add.<vec>.bf16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_red_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }

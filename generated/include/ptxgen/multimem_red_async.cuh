@@ -6,14 +6,12 @@
 #ifndef PTXGEN_MULTIMEM_RED_ASYNC_CUH
 #define PTXGEN_MULTIMEM_RED_ASYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
@@ -39,12 +37,11 @@ PTXGEN_DEVICE void multimem_red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "multimem.red.async takes scope_gpu or scope_sys here");
+      "multimem.red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "multimem.red.async takes space_global or space_generic here");
+      "multimem.red.async takes space_global or space_generic here");
   static_assert(Op == dot_op::add, "multimem.red.async takes op_add here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.async writes through addr, which points to const");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
@@ -114,7 +111,8 @@ PTXGEN_DEVICE void multimem_red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32 or u64); see 'ptxgen show multimem.red.async'");
+        "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr "
+        "points to is u32, s32 or u64); see 'ptxgen show multimem.red.async'");
   }
 }
 

@@ -6,14 +6,13 @@
 #ifndef PTXGEN_MULTIMEM_ST_CUH
 #define PTXGEN_MULTIMEM_ST_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -38,8 +37,8 @@ namespace ptxgen {
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<type> [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<type> [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       type: .b32 .b64
 ///
@@ -49,41 +48,51 @@ namespace ptxgen {
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
-  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b32 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr>
+PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem>
+PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.f32 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -94,91 +103,49 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
+      "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<type> [addr], value;
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<type> [addr], value;
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -203,9 +170,9 @@ PTXGEN_DEVICE auto multimem_st(SemType sem, ScopeType scope, AddrType addr, Valu
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be f16x2, not another floating format");
+      "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.global.f16x2 [%0], %1;"
@@ -225,9 +192,9 @@ template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be f16x2, not another floating format");
+      "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.weak.global.f16x2 [%0], %1;"
@@ -249,11 +216,11 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void multimem_st_f16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
+      "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be f16x2, not another floating format");
+      "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -262,16 +229,14 @@ PTXGEN_DEVICE void multimem_st_f16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_AF78E9F4("multimem.st")
-#undef PTXGEN_FORM
+  return detail::multimem_st_f16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
 #endif
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.f16x2 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -282,67 +247,51 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
+      "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be f16x2, not another floating format");
+      "multimem.st: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_f16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.f16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.f16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -367,9 +316,9 @@ PTXGEN_DEVICE auto multimem_st_f16x2(SemType sem, ScopeType scope, AddrType addr
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be bf16x2, not another floating format");
+      "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.global.bf16x2 [%0], %1;"
@@ -389,9 +338,9 @@ template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be bf16x2, not another floating format");
+      "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.weak.global.bf16x2 [%0], %1;"
@@ -413,11 +362,11 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
+      "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be bf16x2, not another floating format");
+      "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -426,16 +375,14 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_AF78E9F4("multimem.st")
-#undef PTXGEN_FORM
+  return detail::multimem_st_bf16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
 #endif
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.bf16x2 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -447,67 +394,51 @@ template <
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
+      "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be bf16x2, not another floating format");
+      "multimem.st: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_bf16x2_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.bf16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.bf16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -524,8 +455,8 @@ PTXGEN_DEVICE auto multimem_st_bf16x2(SemType sem, ScopeType scope, AddrType add
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.f16 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -536,81 +467,59 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 2 bytes");
+      "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be f16, not another floating format");
+      "multimem.st: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_f16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -627,8 +536,8 @@ PTXGEN_DEVICE auto multimem_st_f16(SemType sem, ScopeType scope, AddrType addr, 
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.bf16 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -639,81 +548,59 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 2 bytes");
+      "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be bf16, not another floating format");
+      "multimem.st: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_E67A5A14("multimem.st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
+#else
+  return detail::multimem_st_bf16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
+#endif
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.bf16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.bf16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -740,11 +627,12 @@ PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, ScopeType scope, AddrType addr,
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e5m2x4, not another floating format");
+      "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -762,11 +650,12 @@ template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e5m2x4, not another floating format");
+      "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -786,13 +675,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
+      "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e5m2x4, not another floating format");
+      "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -802,8 +692,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e5m2x4 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2x4 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -815,24 +705,28 @@ template <
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
+      "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e5m2x4, not another floating format");
+      "multimem.st: addr and value must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
@@ -840,32 +734,20 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -890,11 +772,12 @@ PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, ScopeType scope, AddrType add
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e4m3x4, not another floating format");
+      "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -912,11 +795,12 @@ template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e4m3x4, not another floating format");
+      "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -936,13 +820,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detai
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
+      "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
+      "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.st: addr must be e4m3x4, not another floating format");
+      "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -952,8 +837,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e4m3x4 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3x4 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
@@ -965,24 +850,28 @@ template <
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
+      "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e4m3x4, not another floating format");
+      "multimem.st: addr and value must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
@@ -990,32 +879,20 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1032,8 +909,8 @@ PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, ScopeType scope, AddrType add
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e5m2x2 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2x2 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -1045,33 +922,37 @@ template <
 PTXGEN_DEVICE void multimem_st_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 2 bytes");
+      "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e5m2x2, not another floating format");
+      "multimem.st: addr and value must be e5m2x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
+        Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
@@ -1079,32 +960,20 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e5m2x2 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e5m2x2 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1121,8 +990,8 @@ PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, ScopeType scope, AddrType add
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e4m3x2 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3x2 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
@@ -1134,33 +1003,37 @@ template <
 PTXGEN_DEVICE void multimem_st_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 2 bytes");
+      "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e4m3x2, not another floating format");
+      "multimem.st: addr and value must be e4m3x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
+        Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
@@ -1168,32 +1041,20 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e4m3x2 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e4m3x2 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1210,8 +1071,8 @@ PTXGEN_DEVICE auto multimem_st_e4m3x2(SemType sem, ScopeType scope, AddrType add
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e5m2 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
@@ -1222,16 +1083,21 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 1 bytes");
+      "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e5m2, not another floating format");
+      "multimem.st: addr and value must be e5m2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
-  if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -1245,9 +1111,8 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
@@ -1259,7 +1124,8 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "cvt.u8.u16 value_5, %6;\n\t"
       "cvt.u8.u16 value_6, %7;\n\t"
       "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, value_7};\n\t"
+      "multimem.st%9%10.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
+          "value_7};\n\t"
       "}", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
@@ -1268,32 +1134,20 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e5m2 [addr], value;
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e5m2 [addr], value;
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1310,8 +1164,8 @@ PTXGEN_DEVICE auto multimem_st_e5m2(SemType sem, ScopeType scope, AddrType addr,
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.<sem>.<scope>.global.<vec>.e4m3 [addr], value;
-///       sem: .relaxed .release
+///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3 [addr], value;
+///       sem: .relaxed .release .weak
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
@@ -1322,16 +1176,21 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
+      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 1 bytes");
+      "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: addr and value must be e4m3, not another floating format");
+      "multimem.st: addr and value must be e4m3, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
-  if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -1345,9 +1204,8 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
@@ -1359,7 +1217,8 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "cvt.u8.u16 value_5, %6;\n\t"
       "cvt.u8.u16 value_6, %7;\n\t"
       "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, value_7};\n\t"
+      "multimem.st%9%10.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
+          "value_7};\n\t"
       "}", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
@@ -1368,32 +1227,20 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e4m3 [addr], value;
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e4m3 [addr], value;
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }

@@ -6,12 +6,10 @@
 #ifndef PTXGEN_MULTIMEM_ST_ASYNC_CUH
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -37,9 +35,9 @@ PTXGEN_DEVICE void multimem_st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "multimem.st.async takes scope_gpu or scope_sys here");
+      "multimem.st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "multimem.st.async takes space_global or space_generic here");
+      "multimem.st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
@@ -152,7 +150,8 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show multimem.st.async'");
+        "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points "
+        "to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show multimem.st.async'");
   }
 }
 

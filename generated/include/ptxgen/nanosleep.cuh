@@ -6,7 +6,6 @@
 #ifndef PTXGEN_NANOSLEEP_CUH
 #define PTXGEN_NANOSLEEP_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_NANOSLEEP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)

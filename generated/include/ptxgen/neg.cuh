@@ -10,9 +10,8 @@
 #ifndef PTXGEN_NEG_CUH
 #define PTXGEN_NEG_CUH
 
-#include "detail/core.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_NEG (PTXGEN_SM > 0)
 #define PTXGEN_HAS_NEG_S8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -65,7 +64,7 @@ PTXGEN_DEVICE AType neg(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show neg'");
+        "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show neg'");
   }
 }
 
@@ -109,8 +108,7 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "neg: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16", "PTXGEN_HAS_NEG_F16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -127,8 +125,7 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "neg: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", "PTXGEN_HAS_NEG_F16X2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -145,8 +142,7 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "neg: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16", "PTXGEN_HAS_NEG_BF16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -163,8 +159,7 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "neg: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", "PTXGEN_HAS_NEG_BF16X2", true);
   uint32_t d;
   asm("neg.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -181,8 +176,7 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "neg: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", "PTXGEN_HAS_NEG_FTZ_F16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -199,8 +193,7 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "neg: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", "PTXGEN_HAS_NEG_FTZ_F16X2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

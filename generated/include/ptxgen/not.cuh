@@ -49,7 +49,7 @@ PTXGEN_DEVICE AType not_(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "not has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show not'");
+        "not has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show not'");
   }
 }
 

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_OR_CUH
 #define PTXGEN_OR_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -56,7 +55,8 @@ PTXGEN_DEVICE AType or_(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "or has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show or'");
+        "or has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of "
+        "2, 4 or 8 bytes); see 'ptxgen show or'");
   }
 }
 

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_PMEVENT_CUH
 #define PTXGEN_PMEVENT_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 
@@ -21,7 +20,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param event The event.
-template <int EventImm, detail::lazy Lazy = detail::on_call>
+template <int EventImm>
 PTXGEN_DEVICE void pmevent(n32_t<EventImm> /*event*/ = {}) {
   static_assert(detail::in_range(EventImm, 0, 15), "pmevent: event must be from 0 to 15");
   asm volatile("pmevent %0;" : : "n"(EventImm));
@@ -37,7 +36,7 @@ PTXGEN_DEVICE auto pmevent(Others... others)
 ///
 /// Needs any target.
 /// @param events Bit n stands for event n.
-template <int EventsImm, detail::lazy Lazy = detail::on_call>
+template <int EventsImm>
 PTXGEN_DEVICE void pmevent_mask(n32_t<EventsImm> /*events*/ = {}) {
   static_assert(detail::in_range(EventsImm, 0, 65535), "pmevent: events must be from 0 to 65535");
   asm volatile("pmevent.mask %0;" : : "n"(EventsImm));

@@ -32,7 +32,7 @@ PTXGEN_DEVICE uint32_t popc(AType a) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "popc has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show popc'");
+        "popc has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show popc'");
   }
 }
 

@@ -7,9 +7,7 @@
 #ifndef PTXGEN_PREFETCH_CUH
 #define PTXGEN_PREFETCH_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -38,7 +36,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
-    "prefetch takes space_global, space_local or space_generic here");
+      "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
     asm volatile("prefetch.global.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
@@ -71,7 +69,7 @@ PTXGEN_DEVICE void prefetch_L1(const void* addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
-    "prefetch takes space_global, space_local or space_generic here");
+      "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
@@ -166,7 +164,7 @@ PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
-    "prefetch takes space_const or space_param here");
+      "prefetch takes space_const or space_param here");
   PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", "PTXGEN_HAS_PREFETCH_TENSORMAP", true);
   if constexpr (Space == dot_space::constant) {
     asm volatile("prefetch.const.tensormap [%0];" : : "l"(detail::as_constant(addr)) : "memory");
@@ -188,7 +186,7 @@ PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "prefetch takes space_global or space_generic here");
+      "prefetch takes space_global or space_generic here");
   PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");

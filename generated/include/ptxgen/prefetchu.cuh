@@ -4,7 +4,6 @@
 #ifndef PTXGEN_PREFETCHU_CUH
 #define PTXGEN_PREFETCHU_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 
 #define PTXGEN_HAS_PREFETCHU_L1 (PTXGEN_SM > 0)

@@ -29,7 +29,7 @@ namespace ptxgen {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -48,7 +48,7 @@ PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -67,7 +67,7 @@ PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -86,7 +86,7 @@ PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -105,7 +105,7 @@ PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -124,7 +124,7 @@ PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
@@ -143,7 +143,7 @@ PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt_rc16(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;

@@ -58,7 +58,7 @@ PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
+        "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 
@@ -82,7 +82,7 @@ PTXGEN_DEVICE AType rcp_rn(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
+        "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 
@@ -120,7 +120,7 @@ PTXGEN_DEVICE AType rcp_rz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
+        "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 
@@ -158,7 +158,7 @@ PTXGEN_DEVICE AType rcp_rm(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
+        "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 
@@ -196,7 +196,7 @@ PTXGEN_DEVICE AType rcp_rp(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
+        "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 

@@ -14,17 +14,17 @@
 #ifndef PTXGEN_RED_CUH
 #define PTXGEN_RED_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
-#include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/optional_tags.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/hazards/red.cuh"
+#include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_RED (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RED_WITH_F64 (PTXGEN_SM >= 60)
@@ -82,22 +82,22 @@
 #include "detail/gates/sm90_ptx810.cuh"
 #include "detail/gates/sm80_ptx740.cuh"
 #include "detail/gates/sm70_ptx630.cuh"
-#include "detail/gates/sm70_ptx620.cuh"
 #include "detail/gates/sm60_ptx620.cuh"
+#include "detail/gates/sm70_ptx620.cuh"
 #include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<scope>.<space>.<op>.<type> [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.<op>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
@@ -105,350 +105,253 @@ template <
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "red takes space_global, space_cluster or space_shared here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", "PTXGEN_HAS_RED_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("red with space_cluster", "PTXGEN_HAS_RED_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", "PTXGEN_HAS_RED_WITH_SEM_RELAXED", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", "PTXGEN_HAS_RED_WITH_SEM_RELAXED",
+      Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64",
+      detail::is<'f', 64, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_BCA6F580("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.u64 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64", true);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DCF33069("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DCF33069("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_0DA8F36F("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_9C31D564("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64", true);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f64 [%0], %1;" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DA77E159("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DA77E159("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_0DA8F36F("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_9C31D564("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.u64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DA77E159("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_DA77E159("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_140C5F8E("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_140C5F8E("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_8F911753("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_8F911753("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_8F911753("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_8F911753("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
+#else
+  return detail::red_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.add.<vec>.f32 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.add.<vec>.f32 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -462,249 +365,61 @@ template <
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
-  if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<op>.<type> [addr], value;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<space>.<op>.<type> [addr], value;
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.<op>.<type> [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.<space>.<op>.<type> [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<space>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<scope>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -725,7 +440,7 @@ PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op,
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<scope>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
@@ -741,130 +456,117 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", "PTXGEN_HAS_RED_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", "PTXGEN_HAS_RED_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.L2::cache_hint", "PTXGEN_HAS_RED_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_BCA6F580("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_DCF33069("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_DCF33069("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_140C5F8E("red")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_140C5F8E("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
+#else
+  return detail::red_L2_cache_hint_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value, policy);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+  uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -880,284 +582,64 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
-  if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%6%7%8.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_L2_cache_hint_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value, policy);
+#endif
 }
 
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.global.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -1182,7 +664,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.<space>.add.noftz.f16 [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.f16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -1196,61 +678,77 @@ PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
+      "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "red: addr must be f16, not another floating format");
+      "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::shared) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::cluster) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else {
-    static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.<vec>.f16 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.f16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -1265,283 +763,77 @@ template <
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 2 bytes");
+      "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be f16, not another floating format");
+      "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_f16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.f16 [addr], value;
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.f16 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.f16 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.f16 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.f16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.3.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.f16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.f16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1563,12 +855,12 @@ PTXGEN_DEVICE auto red_noftz_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.<space>.add.noftz.f16x2 [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.f16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_70 or later with PTX 6.2.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
@@ -1577,63 +869,81 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
+      "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "red: addr must be f16x2, not another floating format");
+      "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SEM_RELAXED", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SPACE_CLUSTER",
+      Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release",
+      "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SEM_RELAXED", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::shared) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else {
-    static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.<vec>.f16x2 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.f16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -1648,275 +958,68 @@ template <
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 4 bytes");
+      "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be f16x2, not another floating format");
+      "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_f16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.f16x2 [addr], value;
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.f16x2 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_60 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.f16x2 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_70 or later with PTX 6.2.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.f16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1938,7 +1041,7 @@ PTXGEN_DEVICE auto red_noftz_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.<space>.add.noftz.bf16 [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -1952,59 +1055,74 @@ PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
+      "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "red: addr must be bf16, not another floating format");
+      "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", "PTXGEN_HAS_RED_NOFTZ_BF16", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::shared) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::cluster) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else {
-    static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.<vec>.bf16 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -2019,289 +1137,77 @@ template <
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 2 bytes");
+      "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be bf16, not another floating format");
+      "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_bf16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.bf16 [addr], value;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.bf16 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.bf16 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.bf16 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.bf16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.bf16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -2323,7 +1229,7 @@ PTXGEN_DEVICE auto red_noftz_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.<space>.add.noftz.bf16x2 [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.bf16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -2337,60 +1243,75 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
+      "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "red: addr must be bf16x2, not another floating format");
+      "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", "PTXGEN_HAS_RED_NOFTZ_BF16X2", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::shared) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_51D6EA42("red")
-#undef PTXGEN_FORM
-#endif
   } else {
-    static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.<vec>.bf16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -2405,275 +1326,68 @@ template <
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 4 bytes");
+      "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be bf16x2, not another floating format");
+      "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_bf16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
+      value);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.bf16x2 [addr], value;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.bf16x2 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -2695,7 +1409,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -2709,15 +1423,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "red: addr must be f16, not another floating format");
+      "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster",
+      "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16 [%0], %1, %2;", 3, Sem, Scope, Space)
@@ -2726,15 +1440,45 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
+  return detail::red_noftz_L2_cache_hint_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
+      addr, value, policy);
 #endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -2751,309 +1495,80 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 2 bytes");
+      "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be f16, not another floating format");
+      "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -3079,7 +1594,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -3093,15 +1608,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
-    "red: addr must be f16x2, not another floating format");
+      "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
+      "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
@@ -3110,15 +1625,45 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
+  return detail::red_noftz_L2_cache_hint_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
 #endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -3135,295 +1680,73 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 4 bytes");
+      "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be f16x2, not another floating format");
+      "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
+        Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -3449,7 +1772,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -3463,13 +1786,12 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "red: addr must be bf16, not another floating format");
+      "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
@@ -3479,15 +1801,45 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
+  return detail::red_noftz_L2_cache_hint_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
 #endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -3504,309 +1856,80 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 2 bytes");
+      "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be bf16, not another floating format");
+      "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -3832,7 +1955,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -3846,13 +1969,12 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
-    "red: addr must be bf16x2, not another floating format");
+      "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -3862,15 +1984,45 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-  PTXGEN_FORMS_4248F7D3("red")
-#undef PTXGEN_FORM
+  return detail::red_noftz_L2_cache_hint_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
 #endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
@@ -3887,295 +2039,73 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red takes op_add, op_max or op_min here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-    "red: what addr points to and value must be any type of 4 bytes");
+      "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
-    "red: addr and value must be bf16x2, not another floating format");
+      "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
+        Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_26CF9C62("red")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
+#else
+  return detail::red_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      op_t<Op>{}, addr, value, policy);
+#endif
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -4203,7 +2133,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.<space>.add.noftz.f32 [addr], value;
+///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.f32 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
@@ -4215,41 +2145,65 @@ template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
+      "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
+  PTXGEN_NEEDS_SPLICING("red");
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.add.noftz.<vec>.f32 [addr], value;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.<vec>.f32 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -4263,21 +2217,20 @@ template <
 PTXGEN_DEVICE void red_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
+  PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
@@ -4285,210 +2238,37 @@ PTXGEN_DEVICE void red_noftz(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.f32 [addr], value;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.f32 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red_noftz(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -4510,7 +2290,7 @@ PTXGEN_DEVICE auto red_noftz(
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f32 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -4523,7 +2303,7 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
@@ -4537,9 +2317,38 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
     : "memory");
 }
 
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+}
+
 /// Changes each element of a vector in global memory atomically.
 ///
-///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
@@ -4555,258 +2364,62 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
+      "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
+  PTXGEN_NEEDS_SPLICING("red");
   if constexpr (ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space)
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
+    addr, value, policy);
 }
 
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>

@@ -8,14 +8,12 @@
 #ifndef PTXGEN_RED_ASYNC_CUH
 #define PTXGEN_RED_ASYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_RED_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_ASYNC_WITH_SEM_RELEASE (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
@@ -53,156 +51,145 @@ PTXGEN_DEVICE void red_async(
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "red.async takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::none, dot_scope::cluster>, "red.async takes scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
-    "red.async takes space_cluster or space_generic here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.async takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "red.async takes space_cluster or space_generic here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
+      "red.async takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "red.async: what barrier points to must be any type of 8 bytes");
+      "red.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "red.async writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.async.relaxed.cluster.mbarrier::complete_tx::bytes", "PTXGEN_HAS_RED_ASYNC", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_1786D79F("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_9AED814E("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
-    PTXGEN_FORMS_1786D79F("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
-    PTXGEN_FORMS_9AED814E("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_1786D79F("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_9AED814E("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_882FF81B("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
-    PTXGEN_FORMS_882FF81B("red.async")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, "
+        "[%2];", 3, Op)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Op)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
-    PTXGEN_FORMS_882FF81B("red.async")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
+        "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and "
+        "scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
   }
+#else
+  return detail::red_async_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value,
+      barrier);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, class BarrierPtr, dot_op Op>
+PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  return ::ptxgen::red_async(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
 }
 
 /// Begins a releasing addition to global memory, without making the thread wait for its earlier writes.
@@ -219,10 +206,9 @@ template <
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
-  static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "red.async takes scope_gpu or scope_sys here");
+  static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "red.async takes space_global or space_generic here");
+      "red.async takes space_global or space_generic here");
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
@@ -316,25 +302,9 @@ PTXGEN_DEVICE void red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see 'ptxgen show red.async'");
+        "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
-}
-
-/// Combines a value into another block's shared memory, and reports the bytes to a barrier there.
-///
-///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.<op>.<type> [addr], value, [barrier];
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .b32
-///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [addr], value, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr What to update.
-/// @param value What to combine into it.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <class AddrPtr, class BarrierPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  return ::ptxgen::red_async(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
@@ -354,7 +324,7 @@ PTXGEN_DEVICE void red_async_mmio(
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "red.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "red.async takes space_global or space_generic here");
+      "red.async takes space_global or space_generic here");
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", "PTXGEN_HAS_RED_ASYNC_MMIO", true);
@@ -400,7 +370,8 @@ PTXGEN_DEVICE void red_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see 'ptxgen show red.async'");
+        "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
 }
 

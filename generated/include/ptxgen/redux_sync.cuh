@@ -6,8 +6,6 @@
 #ifndef PTXGEN_REDUX_SYNC_CUH
 #define PTXGEN_REDUX_SYNC_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 
@@ -43,35 +41,25 @@ namespace ptxgen {
 /// @return The result, the same in every member.
 template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
+      "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with these arguments", "PTXGEN_HAS_REDUX_SYNC_WITH_F32",
+      detail::is<'f', 32, ValueType>);
   PTXGEN_NEEDS_SM80_PTX700("redux.sync", "PTXGEN_HAS_REDUX_SYNC", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.u32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
-#else
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    PTXGEN_FORMS_9AED814E("redux.sync")
-#undef PTXGEN_FORM
-#endif
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.s32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
-#else
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    PTXGEN_FORMS_9AED814E("redux.sync")
-#undef PTXGEN_FORM
-#endif
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with these arguments", "PTXGEN_HAS_REDUX_SYNC_WITH_F32", true);
     float d;
     if constexpr (Op == dot_op::min)
       asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
@@ -80,20 +68,18 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     return detail::to<ValueType>(d);
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.b32 %0, %1, %2;", 3, Op)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
-#else
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    PTXGEN_FORMS_882FF81B("redux.sync")
-#undef PTXGEN_FORM
-#endif
     return detail::to<ValueType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
+        "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 "
+        "or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
+#else
+  return detail::redux_sync_written_out_1(op_t<Op>{}, value, members);
+#endif
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)

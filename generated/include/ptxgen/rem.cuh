@@ -7,7 +7,6 @@
 #ifndef PTXGEN_REM_CUH
 #define PTXGEN_REM_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -56,7 +55,8 @@ PTXGEN_DEVICE AType rem(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rem has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 or s64); see 'ptxgen show rem'");
+        "rem has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 "
+        "or s64); see 'ptxgen show rem'");
   }
 }
 

@@ -8,7 +8,6 @@
 #ifndef PTXGEN_RSQRT_CUH
 #define PTXGEN_RSQRT_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_RSQRT_APPROX (PTXGEN_SM > 0)
@@ -40,7 +39,7 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
+        "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
 
@@ -54,18 +53,19 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
 /// @return `1 / sqrt(a)`.
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
+  PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64",
+      detail::is<'f', 64, AType>);
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 64, AType>) {
-    PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64", true);
     double d;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
+        "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
 

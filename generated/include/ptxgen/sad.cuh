@@ -4,7 +4,6 @@
 #ifndef PTXGEN_SAD_CUH
 #define PTXGEN_SAD_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -67,7 +66,8 @@ PTXGEN_DEVICE AType sad(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 or s64; c is u16, s16, u32, s32, u64 or s64); see 'ptxgen show sad'");
+        "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 "
+        "or s64; c is u16, s16, u32, s32, u64 or s64); see 'ptxgen show sad'");
   }
 }
 

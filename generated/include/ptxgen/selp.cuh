@@ -6,7 +6,6 @@
 #ifndef PTXGEN_SELP_CUH
 #define PTXGEN_SELP_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -66,7 +65,8 @@ PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 bytes); see 'ptxgen show selp'");
+        "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 "
+        "bytes); see 'ptxgen show selp'");
   }
 }
 

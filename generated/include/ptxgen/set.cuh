@@ -7,13 +7,12 @@
 #ifndef PTXGEN_SET_CUH
 #define PTXGEN_SET_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/comparison.cuh"
-#include "detail/tags/combination.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/combination.cuh"
+#include "detail/tags/comparison.cuh"
 
 #define PTXGEN_HAS_SET_U32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SET_S32 (PTXGEN_SM > 0)
@@ -83,121 +82,92 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+    uint32_t d;
     asm(PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f32 %0, %1, %2;" : "=r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f64 %0, %1, %2;" : "=r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.u32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.u32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -206,8 +176,13 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
+#else
+  return detail::set_u32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -230,14 +205,16 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("set");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -248,9 +225,10 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -261,9 +239,10 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -274,9 +253,10 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -287,9 +267,10 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -300,9 +281,10 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -313,9 +295,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -326,9 +308,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -339,9 +321,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -352,9 +334,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -365,9 +347,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -380,7 +362,9 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -411,121 +395,92 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+    uint32_t d;
     asm(PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f32 %0, %1, %2;" : "=r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f64 %0, %1, %2;" : "=r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.s32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.s32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -534,8 +489,13 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
+#else
+  return detail::set_s32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -558,14 +518,16 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("set");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -576,9 +538,10 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -589,9 +552,10 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -602,9 +566,10 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -615,9 +580,10 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -628,9 +594,10 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -641,9 +608,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -654,9 +621,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -667,9 +634,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -680,9 +647,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -693,9 +660,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -708,7 +675,9 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -739,121 +708,92 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
-    float d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+    float d;
     asm(PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_393B6AAF("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.f64 %0, %1, %2;" : "=f"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.f32.b16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.f32.b32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -862,8 +802,13 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
+#else
+  return detail::set_f32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -886,14 +831,16 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("set");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -904,9 +851,10 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -917,9 +865,10 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -930,9 +879,10 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -943,9 +893,10 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -956,9 +907,10 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -969,9 +921,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -982,9 +934,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -995,9 +947,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1008,9 +960,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1021,9 +973,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1036,7 +988,9 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1067,125 +1021,95 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "set: the result must be f16, not another floating format");
+      "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", "PTXGEN_HAS_SET_F16", true);
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
-    uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
+    uint16_t d;
     asm(PTXGEN_SPLICE("set%3.f16.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f32 %0, %1, %2;" : "=h"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f64 %0, %1, %2;" : "=h"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.f16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.f16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -1194,8 +1118,13 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
+#else
+  return detail::set_f16_written_out_1<Result>(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1218,18 +1147,21 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "set: the result must be f16, not another floating format");
+      "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", "PTXGEN_HAS_SET_F16", true);
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  PTXGEN_NEEDS_SPLICING("set");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1240,9 +1172,10 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1253,9 +1186,10 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1266,9 +1200,10 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1279,9 +1214,10 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1292,9 +1228,10 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1307,7 +1244,6 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1320,7 +1256,6 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1331,9 +1266,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1344,9 +1279,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1357,9 +1292,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1372,7 +1307,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1403,125 +1340,95 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "set: the result must be bf16, not another floating format");
+      "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", "PTXGEN_HAS_SET_BF16", true);
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
-    uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
+    uint16_t d;
     asm(PTXGEN_SPLICE("set%3.bf16.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s16 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f32 %0, %1, %2;" : "=h"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f64 %0, %1, %2;" : "=h"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.bf16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.bf16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -1530,8 +1437,13 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
+#else
+  return detail::set_bf16_written_out_1<Result>(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1554,18 +1466,21 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "set: the result must be bf16, not another floating format");
+      "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", "PTXGEN_HAS_SET_BF16", true);
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  PTXGEN_NEEDS_SPLICING("set");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1576,9 +1491,10 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1589,9 +1505,10 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1602,9 +1519,10 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1615,9 +1533,10 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1628,9 +1547,10 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1643,7 +1563,6 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1656,7 +1575,6 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1667,9 +1585,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1680,9 +1598,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1693,9 +1611,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1708,7 +1626,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1730,26 +1650,26 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, bool c,
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_ftz_u32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1768,13 +1688,14 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  uint32_t d;
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -1795,26 +1716,26 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_ftz_s32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1833,13 +1754,14 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  uint32_t d;
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -1860,26 +1782,26 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  float d;
 #if PTXGEN_CAN_SPLICE
+  float d;
   asm(PTXGEN_SPLICE("set%3.ftz.f32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=f"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f32.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_ftz_f32_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1898,13 +1820,14 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
-  float d;
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
+  float d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -1931,25 +1854,25 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "set: the result must be f16, not another floating format");
+      "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16.f32 %0, %1, %2;" : "=h"(d) : "f"(a), "f"(b));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<Result>(d);
+#else
+  return detail::set_ftz_f16_written_out_1<Result>(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1969,17 +1892,18 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "set: the result must be f16, not another floating format");
+      "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2007,25 +1931,25 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2045,17 +1969,18 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2084,25 +2009,25 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.u16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u16_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2122,17 +2047,18 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2161,25 +2087,25 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int16_t>(d);
+#else
+  return detail::set_s16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2199,17 +2125,18 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2238,25 +2165,25 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.s16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int16_t>(d);
+#else
+  return detail::set_s16_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2276,17 +2203,18 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2315,25 +2243,25 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u32_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2353,17 +2281,18 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2392,25 +2321,25 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.bf16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u32_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2430,17 +2359,18 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2469,25 +2399,25 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_s32_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2507,17 +2437,18 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2546,25 +2477,25 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.bf16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_s32_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2584,17 +2515,18 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2623,25 +2555,25 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_f16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2661,17 +2593,18 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2700,28 +2633,28 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "set: the result must be bf16, not another floating format");
+      "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.bf16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<Result>(d);
+#else
+  return detail::set_bf16_f16_written_out_1<Result>(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2742,20 +2675,21 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "set: the result must be bf16, not another floating format");
+      "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2784,25 +2718,25 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_bf16_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2822,17 +2756,18 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16, not another floating format");
+      "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2861,25 +2796,25 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_ftz_u16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2899,17 +2834,18 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2938,25 +2874,25 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int16_t>(d);
+#else
+  return detail::set_ftz_s16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2976,17 +2912,18 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3015,25 +2952,25 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_ftz_u32_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -3053,17 +2990,18 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3092,25 +3030,25 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_ftz_s32_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -3130,17 +3068,18 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3169,25 +3108,25 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
-  uint16_t d;
 #if PTXGEN_CAN_SPLICE
+  uint16_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_ftz_f16_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -3207,17 +3146,18 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16, not another floating format");
+      "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
-  uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint16_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3246,25 +3186,25 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u32_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3284,17 +3224,18 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3323,25 +3264,25 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_u32_bf16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3361,17 +3302,18 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3400,25 +3342,25 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_s32_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3438,17 +3380,18 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3477,25 +3420,25 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_s32_bf16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3515,17 +3458,18 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3554,25 +3498,25 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_f16x2_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3592,17 +3536,18 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3631,25 +3576,25 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16x2.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_bf16x2_bf16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3669,17 +3614,18 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "set: a and b must be bf16x2, not another floating format");
+      "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3708,25 +3654,25 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return d;
+#else
+  return detail::set_ftz_u32_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3746,17 +3692,18 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3785,25 +3732,25 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<int32_t>(d);
+#else
+  return detail::set_ftz_s32_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3823,17 +3770,18 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3862,25 +3810,25 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("set")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::set_ftz_f16x2_f16x2_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3900,17 +3848,18 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "set takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set takes combine_and, combine_or or combine_xor here");
+      "set takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, "
+      "cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "set: a and b must be f16x2, not another floating format");
+      "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3938,13 +3887,15 @@ template <
 PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
-    "set takes at most one hint of each kind: comparison");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
+      "set takes at most one hint of each kind: comparison");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::equ, dot_comparison::neu,
+      dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num,
+      dot_comparison::nan>, "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or "
+      "cmp_hs here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", "PTXGEN_HAS_SET_U8X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3966,13 +3917,14 @@ template <
 PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
-    "set takes at most one hint of each kind: comparison");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "set takes at most one hint of each kind: comparison");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", "PTXGEN_HAS_SET_S8X4", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -3994,13 +3946,15 @@ template <
 PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
-    "set takes at most one hint of each kind: comparison");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
+      "set takes at most one hint of each kind: comparison");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::equ, dot_comparison::neu,
+      dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num,
+      dot_comparison::nan>, "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or "
+      "cmp_hs here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", "PTXGEN_HAS_SET_U16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.u16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
@@ -4022,13 +3976,14 @@ template <
 PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
-    "set takes at most one hint of each kind: comparison");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "set takes at most one hint of each kind: comparison");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", "PTXGEN_HAS_SET_S16X2", true);
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
+  uint32_t d;
   asm(PTXGEN_SPLICE("set%3.s16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));

@@ -7,13 +7,14 @@
 #ifndef PTXGEN_SETP_CUH
 #define PTXGEN_SETP_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/comparison.cuh"
-#include "detail/tags/combination.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/setp_body_1.cuh"
+#include "detail/shared/setp_body_2.cuh"
+#include "detail/tags/combination.cuh"
+#include "detail/tags/comparison.cuh"
 
 #define PTXGEN_HAS_SETP_EQ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SETP_EQ_FTZ (PTXGEN_SM > 0)
@@ -78,131 +79,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_1<detail::setp_body_1_words::setp_eq>(a, b);
+#else
+  return detail::setp_eq_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
@@ -243,131 +124,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_1<detail::setp_body_1_words::setp_ne>(a, b);
+#else
+  return detail::setp_ne_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
@@ -408,98 +169,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_lt(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.lt.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_2<detail::setp_body_2_words::setp_lt>(a, b);
+#else
+  return detail::setp_lt_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -540,98 +214,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_le(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.le.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_2<detail::setp_body_2_words::setp_le>(a, b);
+#else
+  return detail::setp_le_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -672,98 +259,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gt(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.gt.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_2<detail::setp_body_2_words::setp_gt>(a, b);
+#else
+  return detail::setp_gt_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -804,98 +304,11 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ge(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ge.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::setp_body_2<detail::setp_body_2_words::setp_ge>(a, b);
+#else
+  return detail::setp_ge_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -971,7 +384,7 @@ PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1026,7 +439,7 @@ PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1081,7 +494,7 @@ PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1136,7 +549,7 @@ PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1178,7 +591,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1239,7 +652,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1300,7 +713,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1361,7 +774,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1422,7 +835,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1483,7 +896,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1544,7 +957,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1605,7 +1018,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
+        "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1650,14 +1063,17 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+#if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1668,17 +1084,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_393B6AAF("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1689,17 +1101,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_393B6AAF("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1710,17 +1118,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_393B6AAF("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1731,17 +1135,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1752,17 +1152,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1773,17 +1169,12 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    PTXGEN_FORMS_2A92A8A7("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1794,17 +1185,12 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1815,14 +1201,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1849,7 +1231,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1876,7 +1259,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1905,8 +1289,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+        "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show setp'");
   }
+#else
+  return detail::setp_written_out_1(q, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values.
@@ -1929,14 +1318,16 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("setp");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1949,9 +1340,10 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1964,9 +1356,10 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1979,9 +1372,10 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1994,9 +1388,10 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2009,9 +1404,10 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2024,9 +1420,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2039,9 +1435,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2054,9 +1450,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2069,9 +1465,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2084,9 +1480,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2101,7 +1497,9 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+        "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -2126,15 +1524,17 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(ComparisonHint != dot_comparison::none,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, "
+      "cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("setp");
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2150,10 +1550,11 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2169,10 +1570,11 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2188,10 +1590,11 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2207,10 +1610,11 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2226,10 +1630,11 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2245,10 +1650,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2264,10 +1669,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2283,10 +1688,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2302,10 +1707,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2321,10 +1726,10 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2342,7 +1747,9 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+        "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -2369,18 +1776,20 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, bo
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+#if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2391,13 +1800,11 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".ftz.f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "f"(a), "f"(b));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
+#else
+  return detail::setp_ftz_written_out_1(q, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values.
@@ -2416,13 +1823,14 @@ PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
-  uint32_t p;
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("setp");
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2453,14 +1861,15 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
+  PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2493,16 +1902,18 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16, not another floating format");
+      "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
-  uint32_t p;
 #if PTXGEN_CAN_SPLICE
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2511,12 +1922,10 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(p);
+#else
+  return detail::setp_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values.
@@ -2536,17 +1945,18 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16, not another floating format");
+      "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
-  uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2577,16 +1987,18 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "setp: a and b must be bf16, not another floating format");
+      "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
-  uint32_t p;
 #if PTXGEN_CAN_SPLICE
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2595,12 +2007,10 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".bf16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(p);
+#else
+  return detail::setp_bf16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values.
@@ -2620,17 +2030,18 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "setp: a and b must be bf16, not another floating format");
+      "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
-  uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2661,16 +2072,18 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16, not another floating format");
+      "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
-  uint32_t p;
 #if PTXGEN_CAN_SPLICE
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2679,12 +2092,10 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".ftz.f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   return detail::to<bool>(p);
+#else
+  return detail::setp_ftz_f16_written_out_1(a, b, Hints{}...);
+#endif
 }
 
 /// Compares two values.
@@ -2704,17 +2115,18 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16, not another floating format");
+      "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
-  uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
+  uint32_t p;
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2746,17 +2158,19 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16x2, not another floating format");
+      "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", "PTXGEN_HAS_SETP_F16X2", true);
+#if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2767,13 +2181,11 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
+#else
+  return detail::setp_f16x2_written_out_1(q, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats.
@@ -2794,18 +2206,19 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16x2, not another floating format");
+      "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", "PTXGEN_HAS_SETP_F16X2", true);
+  PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2840,17 +2253,19 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "setp: a and b must be bf16x2, not another floating format");
+      "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", "PTXGEN_HAS_SETP_BF16X2", true);
+#if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2861,13 +2276,11 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".bf16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
+#else
+  return detail::setp_bf16x2_written_out_1(q, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats.
@@ -2888,18 +2301,19 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "setp: a and b must be bf16x2, not another floating format");
+      "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", "PTXGEN_HAS_SETP_BF16X2", true);
+  PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2934,17 +2348,19 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16x2, not another floating format");
+      "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", "PTXGEN_HAS_SETP_FTZ_F16X2", true);
+#if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2955,13 +2371,11 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".ftz.f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  PTXGEN_FORMS_3DFD89E8("setp")
-#undef PTXGEN_FORM
-#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
+#else
+  return detail::setp_ftz_f16x2_written_out_1(q, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two pairs of 16-bit floats.
@@ -2982,18 +2396,19 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
-    "setp takes at most one hint of each kind: comparison and combination");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp takes combine_and, combine_or or combine_xor here");
+      "setp takes at most one hint of each kind: comparison and combination");
+  static_assert(!detail::in<ComparisonHint, dot_comparison::none, dot_comparison::lo, dot_comparison::ls,
+      dot_comparison::hi, dot_comparison::hs>,
+      "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, "
+      "cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "setp: a and b must be f16x2, not another floating format");
+      "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", "PTXGEN_HAS_SETP_FTZ_F16X2", true);
+  PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"

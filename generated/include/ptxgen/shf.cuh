@@ -26,10 +26,9 @@ namespace ptxgen {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
+template <class LowType, class HighType>
 PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
-    "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.l.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -46,10 +45,9 @@ PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
+template <class LowType, class HighType>
 PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
-    "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.l.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -66,10 +64,9 @@ PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
+template <class LowType, class HighType>
 PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
-    "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.r.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -86,10 +83,9 @@ PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
+template <class LowType, class HighType>
 PTXGEN_DEVICE LowType shf_r_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
-    "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.r.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)

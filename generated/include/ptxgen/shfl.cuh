@@ -4,9 +4,8 @@
 #ifndef PTXGEN_SHFL_CUH
 #define PTXGEN_SHFL_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SHFL_UP (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_HAS_SHFL_DOWN (PTXGEN_SM > 0 && PTXGEN_SM < 70)

@@ -11,9 +11,8 @@
 #ifndef PTXGEN_SHFL_SYNC_CUH
 #define PTXGEN_SHFL_SYNC_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SHFL_SYNC_UP (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_SHFL_SYNC_DOWN (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)

@@ -37,7 +37,7 @@ PTXGEN_DEVICE AType shl(AType a, uint32_t amount) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "shl has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show shl'");
+        "shl has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show shl'");
   }
 }
 

@@ -52,7 +52,8 @@ PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "shr has no form with these operand types (a is s16, s32, s64 or any type of 2, 4 or 8 bytes); see 'ptxgen show shr'");
+        "shr has no form with these operand types (a is s16, s32, s64 or any type of 2, 4 or 8 bytes); see 'ptxgen "
+        "show shr'");
   }
 }
 

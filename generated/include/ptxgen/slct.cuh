@@ -4,7 +4,6 @@
 #ifndef PTXGEN_SLCT_CUH
 #define PTXGEN_SLCT_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -31,7 +30,7 @@ namespace ptxgen {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -51,7 +50,7 @@ PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -71,7 +70,7 @@ PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -91,7 +90,7 @@ PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -113,7 +112,7 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_b64_s32(AGiven a, BGiven b, int32_t c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -138,7 +137,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_s32(AGiven&&, BGiven&&, int
 /// @return The chosen value.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -161,7 +160,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_f32(AGiven&&, BGiven&&, flo
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -181,7 +180,7 @@ PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
@@ -203,7 +202,7 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");

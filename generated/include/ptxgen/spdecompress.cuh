@@ -9,11 +9,11 @@
 #ifndef PTXGEN_SPDECOMPRESS_CUH
 #define PTXGEN_SPDECOMPRESS_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/spdecompress_body_1.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
@@ -39,6 +39,9 @@
 #define PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16 (PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/spdecompress.cuh"
+#endif
 #include "detail/gates/sm107a_ptx940.cuh"
 
 namespace ptxgen {
@@ -60,7 +63,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -109,13 +112,15 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -139,67 +144,14 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true);
-  if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::spdecompress_body_1<detail::spdecompress_body_1_words::spdecompress_b8_b2_sp_2_4>(dense, indices,
+      kept);
+#else
+  return detail::spdecompress_b8_b2_sp_2_4_written_out_1(dense, indices, kept);
+#endif
 }
 
 template <
@@ -222,7 +174,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -264,13 +216,15 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 "
+        "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -294,7 +248,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -336,7 +290,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
+        "%42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -345,14 +300,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -376,7 +333,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -418,7 +375,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
+    asm("spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -427,14 +385,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
+    asm("spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
+        "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -458,7 +418,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
@@ -500,7 +460,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139};"
+    asm("spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
+        "%136, %137, %138, %139};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -508,7 +469,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
+        "2 or 4 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -532,7 +494,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -567,7 +529,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
+        "%26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -576,7 +539,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
@@ -584,16 +548,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
+    asm("spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
+        "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
+        "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -617,7 +581,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -652,7 +616,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
+        "%42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -661,7 +626,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
@@ -669,17 +635,17 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, "
-      "%139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, "
-      "%174, %175};"
+    asm("spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, "
+        "%137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
+        "%155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
+        "%173, %174, %175};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -703,7 +669,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
@@ -738,7 +704,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
+    asm("spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -747,14 +714,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
+    asm("spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
+        "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
+        "2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -778,7 +747,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -806,7 +775,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
+        "%26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -815,7 +785,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
@@ -823,29 +794,28 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
+    asm("spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
+        "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
+        "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 32 && KeptCount == 64) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, "
-      "%139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, "
-      "%157, %158, %159}, {%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, "
-      "%174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, "
-      "%192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, %209, "
-      "%210, %211, %212, %213, %214, %215, %216, %217, %218, %219, %220, %221, %222, %223};"
+    asm("spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, "
+        "%137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
+        "%155, %156, %157, %158, %159}, {%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
+        "%173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, "
+        "%191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, "
+        "%209, %210, %211, %212, %213, %214, %215, %216, %217, %218, %219, %220, %221, %222, %223};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -869,7 +839,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
@@ -897,7 +867,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
+        "%42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -906,7 +877,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
@@ -914,17 +886,17 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, "
-      "%139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, "
-      "%174, %175};"
+    asm("spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, "
+        "%136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
+        "%172, %173, %174, %175};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
+        "2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -948,7 +920,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -983,7 +955,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
+        "%26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -992,14 +965,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, "
+        "4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1023,7 +998,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
@@ -1065,23 +1040,24 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
+    asm("spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99};"
+    asm("spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
+        "%96, %97, %98, %99};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1105,7 +1081,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -1147,23 +1123,24 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81};"
+    asm("spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 32) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163};"
+    asm("spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
+        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1187,7 +1164,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -1222,36 +1199,36 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
+    asm("spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99};"
+    asm("spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
+        "%96, %97, %98, %99};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 64) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, "
-      "%174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, "
-      "%192, %193, %194, %195, %196, %197, %198, %199};"
+    asm("spdecompress.b16.b2.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
+        "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
+        "%172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, "
+        "%190, %191, %192, %193, %194, %195, %196, %197, %198, %199};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1275,67 +1252,14 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true);
-  if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::spdecompress_body_1<detail::spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2>(dense, indices,
+      kept);
+#else
+  return detail::spdecompress_b16_b4_sp_1_2_written_out_1(dense, indices, kept);
+#endif
 }
 
 template <
@@ -1358,7 +1282,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -1400,24 +1324,25 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
+    asm("spdecompress.b16.b4.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
+        "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1441,7 +1366,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
@@ -1483,13 +1408,15 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+    asm("spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
+        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
+        "2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1513,7 +1440,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
@@ -1547,14 +1474,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137};"
+    asm("spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, "
+        "%136, %137};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or "
+        "2 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1578,7 +1507,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
@@ -1613,17 +1542,17 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
+        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103};"
+    asm("spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
+        "%96, %97, %98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
@@ -1631,18 +1560,18 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 64) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, "
-      "%139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, "
-      "%174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, "
-      "%192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207};"
+    asm("spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, "
+        "%136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
+        "%172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, "
+        "%190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
+        "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1666,7 +1595,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
@@ -1701,24 +1630,25 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
+        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
-      "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
+    asm("spdecompress.b16.b4.sp::2:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
+        "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
+        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
+        "2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1742,7 +1672,7 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
-    "spdecompress: dense and kept must be any type of 4 bytes");
+      "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
@@ -1777,13 +1707,15 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+    asm("spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
+        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
+        "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 "
+        "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 

@@ -69,7 +69,7 @@ PTXGEN_DEVICE AType sqrt_rn(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
+        "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
 
@@ -107,7 +107,7 @@ PTXGEN_DEVICE AType sqrt_rz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
+        "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
 
@@ -145,7 +145,7 @@ PTXGEN_DEVICE AType sqrt_rm(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
+        "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
 
@@ -183,7 +183,7 @@ PTXGEN_DEVICE AType sqrt_rp(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
+        "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
 

@@ -12,17 +12,18 @@
 #ifndef PTXGEN_ST_CUH
 #define PTXGEN_ST_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
-#include "detail/tags/scope.cuh"
-#include "detail/tags/space.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/st_L1_body_1.cuh"
+#include "detail/shared/st_L1_body_2.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
 #include "detail/tags/cop.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
@@ -77,35 +78,37 @@
 #endif
 #include "detail/gates/sm100_ptx880.cuh"
 #include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx830.cuh"
 #include "detail/gates/sm70_ptx740.cuh"
 #include "detail/gates/sm70_ptx600.cuh"
-#include "detail/gates/sm70_ptx830.cuh"
-#include "detail/gates/sm35_ptx840.cuh"
 #include "detail/gates/sm35_ptx910.cuh"
+#include "detail/gates/sm35_ptx840.cuh"
 #include "detail/gates/sm80_ptx740.cuh"
-#include "detail/gates/sm80_ptx830.cuh"
 #include "detail/gates/sm80_ptx840.cuh"
-#include "detail/gates/sm75_ptx930.cuh"
+#include "detail/gates/sm80_ptx830.cuh"
 #include "detail/gates/sm70_ptx820.cuh"
+#include "detail/gates/sm75_ptx930.cuh"
 #include "detail/gates/sm70_ptx840.cuh"
 
 namespace ptxgen {
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>.<space>{.<L1>}.<type> [addr], value;
-///       sem: .relaxed .release
+///     st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}.<type> [addr], value;
+///       sem: .relaxed .release .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       sem: .relaxed .release
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
+///       sem: .relaxed .release .volatile
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
@@ -117,22 +120,61 @@ PTXGEN_DEVICE void st(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
-    "st takes at most one hint of each kind: cop, L1 and L2");
+      "st takes at most one hint of each kind: cop, L1 and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::volatile_>,
-    "st takes sem_relaxed, sem_release or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+      "st takes sem_relaxed, sem_release or sem_volatile here");
+  static_assert(!detail::in<Space, dot_space::constant, dot_space::param, dot_space::generic>,
+      "st takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Space != dot_space::local,
+      "st has no form with these modifiers and operand types: sem_relaxed or sem_release cannot go with space_local");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "st has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(Sem != dot_sem::volatile_ || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: sem_volatile cannot go with any L2 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: space_cluster, space_shared or space_local cannot go "
+      "with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: space_cluster, space_shared or space_local cannot go "
+      "with any L2 tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_ST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
-  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED",
+      detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("st with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
+      Space == dot_space::local &&
+      ((detail::is<'b', 8, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 16, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>>) ||
+      (detail::is<'b', 64, detail::pointee<AddrPtr>>) || (detail::is<'b', 128, detail::pointee<AddrPtr>>)));
+  PTXGEN_NEEDS_SM35_PTX840("st with these arguments", "PTXGEN_HAS_SM35_PTX840",
+      detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
+      L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -143,52 +185,30 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 M4 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -199,13 +219,7 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 M2 M3 M4 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -216,52 +230,26 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 ".shared" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -272,13 +260,7 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 ".shared" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -289,52 +271,26 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 ".shared::cluster" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -345,24 +301,17 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_ST_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
+        L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -372,52 +321,23 @@ PTXGEN_DEVICE void st(
       :
       : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 ".local" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b16 [%0], %1;" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b32 [%0], %1;" : : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b64 [%0], %1;" : : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -428,35 +348,70 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 ".local" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
+#else
+  return detail::st_written_out_11(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, Hints{}...);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>.<space>{.<L1>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
+///     st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
+///       sem: .relaxed .release .volatile
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       space: .global .shared .shared::cluster .local
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///       sem: .relaxed .release .volatile
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_70 or later with PTX 6.0.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
@@ -468,23 +423,61 @@ PTXGEN_DEVICE void st(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
-    "st takes at most one hint of each kind: cop, L1 and L2");
+      "st takes at most one hint of each kind: cop, L1 and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::volatile_>,
-    "st takes sem_relaxed, sem_release or sem_volatile here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+      "st takes sem_relaxed, sem_release or sem_volatile here");
+  static_assert(!detail::in<Space, dot_space::constant, dot_space::param, dot_space::generic>,
+      "st takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
+      "st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Scope != dot_scope::none,
+      "st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::volatile_> || Space != dot_space::local,
+      "st has no form with these modifiers and operand types: sem_relaxed or sem_release cannot go with space_local");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "st has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(Sem != dot_sem::volatile_ || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: sem_volatile cannot go with any L1 tag");
+  static_assert(Sem != dot_sem::volatile_ || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: sem_volatile cannot go with any L2 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: space_cluster, space_shared or space_local cannot go "
+      "with any L1 tag");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global> || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: space_cluster, space_shared or space_local cannot go "
+      "with any L2 tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8)));
   PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
   PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
-  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED",
+      detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA",
+      !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  PTXGEN_NEEDS_SM35_PTX910("st with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
+      Space == dot_space::local &&
+      ((detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
+      (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
+      (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
+      (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
+      (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4)));
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -496,53 +489,33 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -557,42 +530,27 @@ PTXGEN_DEVICE void st(
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_CD18D65D("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -604,53 +562,33 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -664,40 +602,25 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -709,53 +632,33 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -769,62 +672,46 @@ PTXGEN_DEVICE void st(
       : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_0919D965("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
+        L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -836,57 +723,33 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b16 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b32 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b64 [%0], {%1, %2};", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -900,256 +763,69 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_69D11BF8("st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen show st'");
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen "
+        "show st'");
   }
+#else
+  return detail::st_written_out_12(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, Hints{}...);
+#endif
 }
 
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  return ::ptxgen::st(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.<space>{.<cop>}{.<L1>}.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.global{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.<space>{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.global{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.volatile.<type> [addr], value;
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.volatile.v4.b64 [addr], value;
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<vec>.<type> [addr], value;
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.volatile.<vec>.<type> [addr], value;
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.volatile.<space>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.volatile.global.v4.b64 [addr], value;
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<space>.<vec>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.volatile.global.<vec>.<type> [addr], value;
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
+/// The same with fewer tags.
 template <
   class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -1174,14 +850,16 @@ PTXGEN_DEVICE auto st(
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>.global{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
@@ -1199,18 +877,36 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
-    "st takes at most one hint of each kind: cop, L1 and L2");
+      "st takes at most one hint of each kind: cop, L1 and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
+      "st takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "st has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "st has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "st has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none &&
+      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1221,52 +917,26 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.b8 [%0], value_, %2;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-#if PTXGEN_CAN_SPLICE
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128", true);
-    PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -1277,16 +947,10 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.b128 [%0], value_, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256", true);
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
@@ -1294,21 +958,55 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
+        "cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
   }
+#else
+  return detail::st_L2_cache_hint_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
+      Hints{}...);
+#endif
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+}
+
+/// The same with fewer tags.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>.global{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
+///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       vec: .v4 .v8
@@ -1328,19 +1026,34 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
-    "st takes at most one hint of each kind: cop, L1 and L2");
+      "st takes at most one hint of each kind: cop, L1 and L2");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
+      "st takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(Sem != dot_sem::none || Scope == dot_scope::none,
+      "st has no form with these modifiers and operand types: any scope tag needs any sem tag");
+  static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
+      "st has no form with these modifiers and operand types: any sem tag needs any scope tag");
+  static_assert(Sem == dot_sem::none || CopHint == dot_cop::none,
+      "st has no form with these modifiers and operand types: any sem tag cannot go with any cop tag");
+  static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
+  static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
+      "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+      "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
+      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
+      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8)));
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
+      Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -1352,53 +1065,36 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
+        L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
+        L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint,
+        L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -1413,54 +1109,39 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space,
+        CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space,
+        CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
-    PTXGEN_FORMS_D9C14E64("st")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
+        10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
@@ -1469,159 +1150,40 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no "
+        "sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; "
+        "or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen "
+        "show st'");
   }
+#else
+  return detail::st_L2_cache_hint_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
+      Hints{}...);
+#endif
 }
 
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
   space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
 }
 
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
-}
-
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
+/// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
@@ -1660,56 +1222,16 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::evict_first.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.b16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::evict_first.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_1<detail::st_L1_body_1_words::st_L1_evict_first>(space_t<Space>{}, addr, value);
+#else
+  return detail::st_L1_evict_first_written_out_1(space_t<Space>{}, addr, value);
+#endif
 }
 
 /// Stores to memory.
@@ -1727,56 +1249,18 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_2<detail::st_L1_body_2_words::st_L1_evict_first_L2_cache_hint>(space_t<Space>{}, addr,
+      value, policy);
+#else
+  return detail::st_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>{}, addr, value, policy);
+#endif
 }
 
 /// Stores to memory.
@@ -1792,56 +1276,16 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::evict_last.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.b16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::evict_last.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_1<detail::st_L1_body_1_words::st_L1_evict_last>(space_t<Space>{}, addr, value);
+#else
+  return detail::st_L1_evict_last_written_out_1(space_t<Space>{}, addr, value);
+#endif
 }
 
 /// Stores to memory.
@@ -1859,56 +1303,18 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_2<detail::st_L1_body_2_words::st_L1_evict_last_L2_cache_hint>(space_t<Space>{}, addr, value,
+      policy);
+#else
+  return detail::st_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>{}, addr, value, policy);
+#endif
 }
 
 /// Stores to memory.
@@ -1924,56 +1330,16 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::no_allocate.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.b16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::no_allocate.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_1<detail::st_L1_body_1_words::st_L1_no_allocate>(space_t<Space>{}, addr, value);
+#else
+  return detail::st_L1_no_allocate_written_out_1(space_t<Space>{}, addr, value);
+#endif
 }
 
 /// Stores to memory.
@@ -1991,61 +1357,23 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile("st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
-  }
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments",
+      "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::st_L1_body_2<detail::st_L1_body_2_words::st_L1_no_allocate_L2_cache_hint>(space_t<Space>{}, addr,
+      value, policy);
+#else
+  return detail::st_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>{}, addr, value, policy);
+#endif
 }
 
 /// Writes a device's register exactly once, past every cache.
 ///
-///     st.mmio.<sem>.sys.global.<type> [addr], value;
+///     st.mmio.<sem>.sys{.global}.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       type: .b8 .b16 .b32 .b64 .b128
 ///
@@ -2054,15 +1382,17 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE", Sem == dot_sem::release);
+  PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE",
+      Sem == dot_sem::release);
+  PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", "PTXGEN_HAS_ST_MMIO_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -2072,48 +1402,23 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_E07704B6("st")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_E07704B6("st")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_E07704B6("st")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E07704B6("st")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", "PTXGEN_HAS_ST_MMIO_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -2124,27 +1429,18 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Space)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st.mmio" M0 ".sys" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_E07704B6("st")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
   }
+#else
+  return detail::st_mmio_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value);
+#endif
 }
 
-/// Writes a device's register exactly once, past every cache.
-///
-///     st.mmio.<sem>.sys.<type> [addr], value;
-///       sem: .relaxed .release
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 8.2.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::st_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }

@@ -8,13 +8,12 @@
 #ifndef PTXGEN_ST_ASYNC_CUH
 #define PTXGEN_ST_ASYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -46,11 +45,13 @@ namespace ptxgen {
 template <class AddrPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
-    "st.async takes space_cluster or space_generic here");
+      "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "st.async: what barrier points to must be any type of 8 bytes");
+      "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments",
+      "PTXGEN_HAS_ST_ASYNC_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
@@ -63,7 +64,6 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -85,7 +85,6 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -107,7 +106,6 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -120,8 +118,15 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4, 8 or 16 bytes); see 'ptxgen show st.async'");
+        "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 4, 8 or 16 bytes); see 'ptxgen show st.async'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, class BarrierPtr>
+PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
 
 /// Stores to another block's shared memory, and reports the bytes to a barrier there.
@@ -139,63 +144,72 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
-    "st.async takes space_cluster or space_generic here");
+      "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-    "st.async: what barrier points to must be any type of 8 bytes");
+      "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
-  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
@@ -204,8 +218,16 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show st.async'");
+        "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show "
+        "st.async'");
   }
+}
+
+/// The same with fewer tags.
+template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount>
+PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
+  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
 
 /// Begins a release store to global memory, without making the thread wait for its earlier writes.
@@ -221,10 +243,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::
 PTXGEN_DEVICE void st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
-  static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "st.async takes scope_gpu or scope_sys here");
+  static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "st.async takes space_global or space_generic here");
+      "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
@@ -337,37 +358,9 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
+        "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
-}
-
-/// Stores to another block's shared memory, and reports the bytes to a barrier there.
-///
-///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<type> [addr], value, [barrier];
-///       type: .b32 .b64 .b128
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr Where the value goes, aligned to its whole size.
-/// @param value What to store.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <class AddrPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
-}
-
-/// Stores to another block's shared memory, and reports the bytes to a barrier there.
-///
-///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<vec>.<type> [addr], value, [barrier];
-///       vec: .v2 .v4
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr Where the value goes, aligned to its whole size.
-/// @param value What to store.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
-  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
 
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -393,7 +386,7 @@ PTXGEN_DEVICE void st_async_mmio(
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "st.async takes space_global or space_generic here");
+      "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
@@ -448,7 +441,8 @@ PTXGEN_DEVICE void st_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
+        "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
 }
 

@@ -6,11 +6,9 @@
 #ifndef PTXGEN_ST_BULK_CUH
 #define PTXGEN_ST_BULK_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
@@ -55,7 +53,7 @@ PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*
 template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "st.bulk takes space_shared or space_generic here");
+      "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
   PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak", "PTXGEN_HAS_ST_BULK", true);
@@ -115,7 +113,7 @@ PTXGEN_DEVICE void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> /
 template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "st.bulk takes space_shared or space_generic here");
+      "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
   PTXGEN_NEEDS_SM100_PTX900("st.bulk.weak", "PTXGEN_HAS_ST_BULK_SIZE32", true);

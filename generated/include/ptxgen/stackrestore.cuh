@@ -6,7 +6,6 @@
 #ifndef PTXGEN_STACKRESTORE_CUH
 #define PTXGEN_STACKRESTORE_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_STACKRESTORE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
@@ -32,7 +31,7 @@ PTXGEN_DEVICE void stackrestore(SavedType saved) {
     asm volatile("stackrestore.u64 %0;" : : "l"(detail::to<uint64_t>(saved)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stackrestore has no form with these operand types (saved is u32 or u64); see 'ptxgen show stackrestore'");
+        "stackrestore has no form with these operand types (saved is u32 or u64); see 'ptxgen show stackrestore'");
   }
 }
 

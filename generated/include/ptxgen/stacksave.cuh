@@ -4,7 +4,6 @@
 #ifndef PTXGEN_STACKSAVE_CUH
 #define PTXGEN_STACKSAVE_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_STACKSAVE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)

@@ -7,11 +7,10 @@
 #ifndef PTXGEN_STMATRIX_CUH
 #define PTXGEN_STMATRIX_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_STMATRIX_M8N8 (PTXGEN_SM >= 90)
@@ -35,7 +34,7 @@ namespace ptxgen {
 template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
-    "stmatrix takes space_shared or space_generic here");
+      "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_STMATRIX_M8N8", true);
@@ -95,19 +94,13 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
+        "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
+        "elements); see 'ptxgen show stmatrix'");
   }
 }
 
-/// Stores one, two or four small matrices from a warp's registers to shared memory.
-///
-///     stmatrix.sync.aligned.m8n8.<num>.shared.b16 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class RowPtr, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8(space_t<dot_space::none>{}, row, a);
 }
@@ -130,7 +123,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8(SpaceType space, RowType row, AType&& a)
 template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
-    "stmatrix takes space_shared or space_generic here");
+      "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_STMATRIX_M8N8_TRANS", true);
@@ -190,19 +183,13 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
+        "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
+        "elements); see 'ptxgen show stmatrix'");
   }
 }
 
-/// Stores one, two or four small matrices from a warp's registers to shared memory.
-///
-///     stmatrix.sync.aligned.m8n8.<num>.trans.shared.b16 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class RowPtr, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8_trans(space_t<dot_space::none>{}, row, a);
 }
@@ -227,7 +214,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans(SpaceType space, RowType row, AType&& a)
 template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
-    "stmatrix takes space_shared or space_generic here");
+      "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
@@ -287,19 +274,13 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
+        "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
+        "elements); see 'ptxgen show stmatrix'");
   }
 }
 
-/// Transposes and stores 16 by 8 matrices of bytes.
-///
-///     stmatrix.sync.aligned.m16n8.<num>.trans.shared.b8 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+/// The same with fewer tags.
+template <class RowPtr, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m16n8_trans(space_t<dot_space::none>{}, row, a);
 }

@@ -13,11 +13,10 @@
 #ifndef PTXGEN_SUB_CUH
 #define PTXGEN_SUB_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -221,7 +220,8 @@ PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show sub'");
   }
 }
 
@@ -283,7 +283,7 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see 'ptxgen show sub'");
   }
 }
 
@@ -406,7 +406,7 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
@@ -510,7 +510,7 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
@@ -614,7 +614,7 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
@@ -718,7 +718,7 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
+        "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
@@ -813,7 +813,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", "PTXGEN_HAS_SUB_F16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -832,7 +832,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", "PTXGEN_HAS_SUB_F16X2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -851,7 +851,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "sub: a and b must be bf16, not another floating format");
+      "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", "PTXGEN_HAS_SUB_BF16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -870,7 +870,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "sub: a and b must be bf16x2, not another floating format");
+      "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", "PTXGEN_HAS_SUB_BF16X2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -889,7 +889,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", "PTXGEN_HAS_SUB_SAT_F16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -908,7 +908,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", "PTXGEN_HAS_SUB_SAT_F16X2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -927,7 +927,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", "PTXGEN_HAS_SUB_FTZ_F16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -946,7 +946,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", "PTXGEN_HAS_SUB_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -965,7 +965,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", "PTXGEN_HAS_SUB_FTZ_SAT_F16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -984,7 +984,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", "PTXGEN_HAS_SUB_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1003,7 +1003,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", "PTXGEN_HAS_SUB_RN_F16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1022,7 +1022,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", "PTXGEN_HAS_SUB_RN_F16X2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1041,7 +1041,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "sub: a and b must be bf16, not another floating format");
+      "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", "PTXGEN_HAS_SUB_RN_BF16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1060,7 +1060,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "sub: a and b must be bf16x2, not another floating format");
+      "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", "PTXGEN_HAS_SUB_RN_BF16X2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1079,7 +1079,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", "PTXGEN_HAS_SUB_RN_SAT_F16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1098,7 +1098,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", "PTXGEN_HAS_SUB_RN_SAT_F16X2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1117,7 +1117,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", "PTXGEN_HAS_SUB_RN_FTZ_F16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1136,7 +1136,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1155,7 +1155,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16, not another floating format");
+      "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
@@ -1176,7 +1176,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "sub: a and b must be f16x2, not another floating format");
+      "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -1197,8 +1197,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1219,8 +1218,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1241,8 +1239,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1263,8 +1260,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1285,8 +1281,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1307,8 +1302,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1329,8 +1323,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1351,8 +1344,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1373,8 +1365,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1395,8 +1386,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1418,7 +1408,7 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
-    "sub: the result must be f16x2, not another floating format");
+      "sub: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1440,7 +1430,7 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
-    "sub: the result must be bf16x2, not another floating format");
+      "sub: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1461,7 +1451,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "sub: a and b must be e5m2x4, not another floating format");
+      "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1480,9 +1470,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "sub: a must be e4m3x4, not another floating format");
+      "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1501,9 +1491,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1522,9 +1512,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1544,9 +1534,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1565,7 +1555,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1586,9 +1576,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1609,9 +1599,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "sub: a must be e5m2x4, not another floating format");
+      "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1630,7 +1620,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "sub: a and b must be e4m3x4, not another floating format");
+      "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1649,9 +1639,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1670,9 +1660,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1692,9 +1682,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1713,7 +1703,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -1734,9 +1724,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -1757,8 +1747,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4", true);
+      "sub: a and b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1778,10 +1769,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "sub: a must be e4m3x4, not another floating format");
+      "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -1801,10 +1793,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1824,10 +1817,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -1848,10 +1842,11 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -1871,8 +1866,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4",
+      "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -1892,10 +1888,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -1915,10 +1912,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "sub: a must be e5m2x4, not another floating format");
+      "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1938,8 +1936,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4", true);
+      "sub: a and b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -1959,10 +1958,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -1982,10 +1982,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2006,10 +2007,11 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2029,8 +2031,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4",
+      "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2050,10 +2053,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4",
+      true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2073,7 +2077,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "sub: a and b must be e5m2x4, not another floating format");
+      "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2094,9 +2098,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "sub: a must be e4m3x4, not another floating format");
+      "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2117,9 +2121,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2140,9 +2144,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2164,9 +2168,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2187,7 +2191,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2208,9 +2212,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
+      "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2231,9 +2235,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "sub: a must be e5m2x4, not another floating format");
+      "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2254,7 +2258,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "sub: a and b must be e4m3x4, not another floating format");
+      "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2275,9 +2279,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2298,9 +2302,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2322,9 +2326,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2345,7 +2349,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2366,9 +2370,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
+      "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2389,8 +2393,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-    "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
+      "sub: a and b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2410,10 +2415,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
-    "sub: a must be e4m3x4, not another floating format");
+      "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2433,10 +2439,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2456,10 +2463,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2480,10 +2488,11 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2503,8 +2512,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2524,10 +2534,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
-    "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
+      "sub: b must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2547,10 +2558,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
-    "sub: a must be e5m2x4, not another floating format");
+      "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2570,8 +2582,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-    "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
+      "sub: a and b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2591,10 +2604,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
-    "sub: a must be e3m2x4, not another floating format");
+      "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2614,10 +2628,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
-    "sub: a must be e2m3x4, not another floating format");
+      "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2638,10 +2653,11 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
-    "sub: a must be e2m1x4, not another floating format");
+      "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2661,8 +2677,9 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2682,10 +2699,11 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-    "sub: a must be ue8m0x4, not another floating format");
+      "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
-    "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
+      "sub: b must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4",
+      "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2706,8 +2724,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", "PTXGEN_HAS_SUB_F32_F16", true);
   float d;
   asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2725,8 +2742,7 @@ PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", "PTXGEN_HAS_SUB_F32_BF16", true);
   float d;
   asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2744,8 +2760,7 @@ PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", "PTXGEN_HAS_SUB_SAT_F32_F16", true);
   float d;
   asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2763,8 +2778,7 @@ PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", "PTXGEN_HAS_SUB_SAT_F32_BF16", true);
   float d;
   asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2782,8 +2796,7 @@ PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", "PTXGEN_HAS_SUB_RN_F32_F16", true);
   float d;
   asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2801,8 +2814,7 @@ PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", "PTXGEN_HAS_SUB_RN_F32_BF16", true);
   float d;
   asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2820,8 +2832,7 @@ PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true);
   float d;
   asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2839,8 +2850,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true);
   float d;
   asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2858,8 +2868,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", "PTXGEN_HAS_SUB_RZ_F32_F16", true);
   float d;
   asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2877,8 +2886,7 @@ PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", "PTXGEN_HAS_SUB_RZ_F32_BF16", true);
   float d;
   asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2896,8 +2904,7 @@ PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true);
   float d;
   asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2915,8 +2922,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true);
   float d;
   asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2934,8 +2940,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", "PTXGEN_HAS_SUB_RM_F32_F16", true);
   float d;
   asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2953,8 +2958,7 @@ PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", "PTXGEN_HAS_SUB_RM_F32_BF16", true);
   float d;
   asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2972,8 +2976,7 @@ PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true);
   float d;
   asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -2991,8 +2994,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true);
   float d;
   asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3010,8 +3012,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", "PTXGEN_HAS_SUB_RP_F32_F16", true);
   float d;
   asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3029,8 +3030,7 @@ PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", "PTXGEN_HAS_SUB_RP_F32_BF16", true);
   float d;
   asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3048,8 +3048,7 @@ PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true);
   float d;
   asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -3067,8 +3066,7 @@ PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true);
   float d;
   asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));

@@ -7,11 +7,10 @@
 #ifndef PTXGEN_SUB_CC_CUH
 #define PTXGEN_SUB_CC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -37,6 +36,8 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_cc(AGiven a, BGiven b) {
+  PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", "PTXGEN_HAS_SUB_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("sub.cc.u32 %0, %1, %2;"
@@ -50,14 +51,12 @@ PTXGEN_DEVICE AType sub_cc(AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", "PTXGEN_HAS_SUB_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("sub.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", "PTXGEN_HAS_SUB_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("sub.cc.s64 %0, %1, %2;"
       : "=l"(d)
@@ -65,7 +64,8 @@ PTXGEN_DEVICE AType sub_cc(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show sub.cc'");
+        "sub.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see "
+        "'ptxgen show sub.cc'");
   }
 }
 
@@ -87,6 +87,20 @@ PTXGEN_DEVICE detail::cast_the_int_variable sub_cc(AGiven&&, BGiven&&);
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
+  PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64",
+      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) ||
+      (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16)));
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t borrow;
@@ -728,7 +742,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -756,7 +769,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -787,7 +799,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -823,7 +834,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 5> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -863,7 +873,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -907,7 +916,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 7> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -956,7 +964,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1008,7 +1015,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 9> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1063,7 +1069,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 10> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1115,7 +1120,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 11> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1180,7 +1184,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1238,7 +1241,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 13> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1311,7 +1313,6 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 16> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1382,7 +1383,9 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     return detail::to<DType>(borrow);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show sub.cc'");
+        "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
+        "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 "
+        "elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show sub.cc'");
   }
 }
 

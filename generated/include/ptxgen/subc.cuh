@@ -7,11 +7,11 @@
 #ifndef PTXGEN_SUBC_CUH
 #define PTXGEN_SUBC_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/subc_body_1.cuh"
 
 #define PTXGEN_HAS_SUBC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUBC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -23,6 +23,9 @@
 #define PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/subc.cuh"
+#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -40,28 +43,13 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType subc(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("subc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("subc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", "PTXGEN_HAS_SUBC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("subc.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", "PTXGEN_HAS_SUBC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("subc.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show subc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", "PTXGEN_HAS_SUBC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::subc_body_1<detail::subc_body_1_words::subc>(a, b);
+#else
+  return detail::subc_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -80,36 +68,13 @@ template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType subc_cc(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("subc.cc.u32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm volatile("subc.cc.s32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", "PTXGEN_HAS_SUBC_CC_WITH_U64", true);
-    uint64_t d;
-    asm volatile("subc.cc.u64 %0, %1, %2;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", "PTXGEN_HAS_SUBC_CC_WITH_S64", true);
-    uint64_t d;
-    asm volatile("subc.cc.s64 %0, %1, %2;"
-      : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show subc'");
-  }
+  PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", "PTXGEN_HAS_SUBC_CC_WITH_U64",
+      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+#if PTXGEN_CAN_SPLICE
+  return detail::subc_body_1<detail::subc_body_1_words::subc_cc>(a, b);
+#else
+  return detail::subc_cc_written_out_1(a, b);
+#endif
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -133,6 +98,13 @@ template <
   class BorrowInType = detail::beside<4, BorrowInGiven, DType, AType, BType>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType subc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven borrow_in) {
+  PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64",
+      ((detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) ||
+      (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 && BCount == 3) ||
+      (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 && BCount == 4) ||
+      (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 && BCount == 6) ||
+      (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 && BCount == 8) ||
+      (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 && BCount == 12)));
   if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t borrow;
@@ -166,7 +138,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 && BCount == 3) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 &&
+      BCount == 3) {
     detail::registers<uint32_t, 3> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -204,7 +177,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 && BCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 &&
+      BCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -245,7 +219,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 && BCount == 6) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 &&
+      BCount == 6) {
     detail::registers<uint32_t, 6> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -296,7 +271,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 && BCount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 &&
+      BCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -353,7 +329,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 && BCount == 12) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 &&
+      BCount == 12) {
     detail::registers<uint32_t, 12> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -416,8 +393,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 &&
+      BCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -450,8 +427,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 &&
+      BCount == 3) {
     detail::registers<uint64_t, 3> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -489,8 +466,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 &&
+      BCount == 4) {
     detail::registers<uint64_t, 4> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -531,8 +508,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 &&
+      BCount == 6) {
     detail::registers<uint64_t, 6> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -583,8 +560,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 &&
+      BCount == 8) {
     detail::registers<uint64_t, 8> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -641,8 +618,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 &&
+      BCount == 12) {
     detail::registers<uint64_t, 12> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -707,7 +684,9 @@ PTXGEN_DEVICE DType subc_cc_chain(
     return detail::to<DType>(borrow);
   } else {
     static_assert(detail::never<Lazy>,
-      "subc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; borrow_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, 4, 6, 8 or 12 elements); see 'ptxgen show subc'");
+        "subc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; "
+        "borrow_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, "
+        "4, 6, 8 or 12 elements); see 'ptxgen show subc'");
   }
 }
 

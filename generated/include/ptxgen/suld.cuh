@@ -6,10 +6,13 @@
 #ifndef PTXGEN_SULD_CUH
 #define PTXGEN_SULD_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/suld_b_body_1.cuh"
+#include "detail/shared/suld_b_body_2.cuh"
+#include "detail/shared/suld_b_body_3.cuh"
+#include "detail/shared/suld_b_body_4.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -42,14 +45,14 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
+#if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -59,55 +62,36 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.1d" M0 ".b8" M1 " d_, [%1, {%2}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b16" M1 " %0, [%1, {%2}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b32" M1 " %0, [%1, {%2}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b64" M1 " %0, [%1, {%2}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
+#else
+  return detail::suld_b_1d_written_out_1(d, surface, coords, Hints{}...);
+#endif
 }
 
 /// Loads raw bytes from a surface.
@@ -128,14 +112,14 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
+#if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -146,54 +130,30 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -206,42 +166,29 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
+#else
+  return detail::suld_b_1d_written_out_2(d, surface, coords, Hints{}...);
+#endif
 }
 
 template <
@@ -265,72 +212,16 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1) {
-    uint16_t d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "suld.b.2d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_2d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.2d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_2d_written_out_1(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    uint32_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    uint64_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
-  }
 }
 
 /// Loads raw bytes from a surface.
@@ -351,120 +242,16 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "suld.b.2d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 5, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_2<detail::suld_b_body_2_words::suld_b_2d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_2d_written_out_2(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "suld.b.2d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
-  }
 }
 
 template <
@@ -488,76 +275,16 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1) {
-    uint16_t d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "suld.b.3d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_3<detail::suld_b_body_3_words::suld_b_3d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.3d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_3d_written_out_1(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    uint32_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    uint64_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
-  }
 }
 
 /// Loads raw bytes from a surface.
@@ -578,127 +305,16 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "suld.b.3d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_4<detail::suld_b_body_4_words::suld_b_3d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_3d_written_out_2(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "suld.b.3d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 9, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
-  }
 }
 
 template <
@@ -722,72 +338,16 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1) {
-    uint16_t d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "suld.b.a1d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_a1d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.a1d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_a1d_written_out_1(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    uint32_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    uint64_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
-  }
 }
 
 /// Loads raw bytes from a surface.
@@ -808,120 +368,16 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "suld.b.a1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 5, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_2<detail::suld_b_body_2_words::suld_b_a1d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_a1d_written_out_2(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "suld.b.a1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
-  }
 }
 
 template <
@@ -945,76 +401,16 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1) {
-    uint16_t d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "suld.b.a2d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_3<detail::suld_b_body_3_words::suld_b_a2d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.a2d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_a2d_written_out_1(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    uint16_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    uint32_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    uint64_t d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
-  }
 }
 
 /// Loads raw bytes from a surface.
@@ -1035,127 +431,16 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "suld takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+      "suld takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::lu, dot_cop::wb, dot_cop::wt>,
+      "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "suld.b.a2d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::suld_b_body_4<detail::suld_b_body_4_words::suld_b_a2d>(d, surface, coords, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
+  return detail::suld_b_a2d_written_out_2(d, surface, coords, Hints{}...);
 #endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "suld.b.a2d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 9, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("suld")
-#undef PTXGEN_FORM
-#endif
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
-  }
 }
 
 template <

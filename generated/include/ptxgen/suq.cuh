@@ -4,7 +4,6 @@
 #ifndef PTXGEN_SUQ_CUH
 #define PTXGEN_SUQ_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SUQ_WIDTH (PTXGEN_SM > 0)

@@ -4,10 +4,9 @@
 #ifndef PTXGEN_SURED_CUH
 #define PTXGEN_SURED_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -49,77 +48,54 @@ template <
 PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+      detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SURED_B_1D_WITH_S64",
+      detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.u32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.s32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.u64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SURED_B_1D_WITH_S64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.s64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_548CBB95("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_b_1d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -143,77 +119,54 @@ template <
 PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+      detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SURED_B_2D_WITH_S64",
+      detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.u32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.s32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.u64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SURED_B_2D_WITH_S64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.s64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_548CBB95("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_b_2d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -237,77 +190,54 @@ template <
 PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+      detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SURED_B_3D_WITH_S64",
+      detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.u32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.s32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.u64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_03FA8B72("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SURED_B_3D_WITH_S64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.s64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_548CBB95("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_b_3d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -331,40 +261,33 @@ template <
 PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 4) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".1d.b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_73267382("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", "PTXGEN_HAS_SURED_P_1D_WITH_B64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".1d.b64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_p_1d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -388,40 +311,33 @@ template <
 PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 4) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_73267382("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", "PTXGEN_HAS_SURED_P_2D_WITH_B64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".2d.b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_p_2d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -445,40 +361,33 @@ template <
 PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sured takes at most one hint of each kind: surface_bounds");
+      "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 4) {
+      "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sured takes bounds_trap, bounds_clamp or bounds_zero here");
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
+  if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_73267382("sured")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", "PTXGEN_HAS_SURED_P_3D_WITH_B64", true);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".3d.b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_E123C9CD("sured")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
+#else
+  return detail::sured_p_3d_written_out_1(op_t<Op>{}, surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>

@@ -8,10 +8,13 @@
 #ifndef PTXGEN_SUST_CUH
 #define PTXGEN_SUST_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/sust_b_body_1.cuh"
+#include "detail/shared/sust_b_body_2.cuh"
+#include "detail/shared/sust_b_body_3.cuh"
+#include "detail/shared/sust_b_body_4.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -49,13 +52,13 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1) {
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
+  if constexpr (sizeof(ValueType) == 1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -66,51 +69,32 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
       : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %2;\n\t" "sust.b.1d" M0 ".b8" M1 " [%0, {%1}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 2) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b16" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 8) {
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
+#else
+  return detail::sust_b_1d_written_out_1(surface, coords, value, Hints{}...);
+#endif
 }
 
 /// Stores raw bytes to a surface.
@@ -133,14 +117,14 @@ PTXGEN_DEVICE void sust_b_1d(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+#if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -152,53 +136,29 @@ PTXGEN_DEVICE void sust_b_1d(
       : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -212,41 +172,28 @@ PTXGEN_DEVICE void sust_b_1d(
       : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
         "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
+#else
+  return detail::sust_b_1d_written_out_2(surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -276,68 +223,16 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1) {
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %3;\n\t"
-      "sust.b.2d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
-      "}", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_1<detail::sust_b_body_1_words::sust_b_2d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "sust.b.2d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_2d_written_out_1(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
-  }
 }
 
 /// Stores raw bytes to a surface.
@@ -360,120 +255,16 @@ PTXGEN_DEVICE void sust_b_2d(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %3;\n\t"
-      "cvt.u8.u16 value_1, %4;\n\t"
-      "sust.b.2d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
-      "}", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_2<detail::sust_b_body_2_words::sust_b_2d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_2d_written_out_2(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %3;\n\t"
-      "cvt.u8.u16 value_1, %4;\n\t"
-      "cvt.u8.u16 value_2, %5;\n\t"
-      "cvt.u8.u16 value_3, %6;\n\t"
-      "sust.b.2d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
-  }
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -503,68 +294,16 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1) {
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %5;\n\t"
-      "sust.b.3d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
-      "}", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_3<detail::sust_b_body_3_words::sust_b_3d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "sust.b.3d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_3d_written_out_1(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
-  }
 }
 
 /// Stores raw bytes to a surface.
@@ -587,123 +326,16 @@ PTXGEN_DEVICE void sust_b_3d(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %5;\n\t"
-      "cvt.u8.u16 value_1, %6;\n\t"
-      "sust.b.3d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_4<detail::sust_b_body_4_words::sust_b_3d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_3d_written_out_2(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
-        "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %5;\n\t"
-      "cvt.u8.u16 value_1, %6;\n\t"
-      "cvt.u8.u16 value_2, %7;\n\t"
-      "cvt.u8.u16 value_3, %8;\n\t"
-      "sust.b.3d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
-  }
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -733,68 +365,16 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1) {
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %3;\n\t"
-      "sust.b.a1d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
-      "}", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_1<detail::sust_b_body_1_words::sust_b_a1d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "sust.b.a1d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_a1d_written_out_1(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
-  }
 }
 
 /// Stores raw bytes to a surface.
@@ -817,120 +397,16 @@ PTXGEN_DEVICE void sust_b_a1d(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %3;\n\t"
-      "cvt.u8.u16 value_1, %4;\n\t"
-      "sust.b.a1d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
-      "}", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_2<detail::sust_b_body_2_words::sust_b_a1d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_a1d_written_out_2(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %3;\n\t"
-      "cvt.u8.u16 value_1, %4;\n\t"
-      "cvt.u8.u16 value_2, %5;\n\t"
-      "cvt.u8.u16 value_3, %6;\n\t"
-      "sust.b.a1d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
-  }
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -960,68 +436,16 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1) {
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %5;\n\t"
-      "sust.b.a2d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
-      "}", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_3<detail::sust_b_body_3_words::sust_b_a2d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "sust.b.a2d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_a2d_written_out_1(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
-  }
 }
 
 /// Stores raw bytes to a surface.
@@ -1044,123 +468,16 @@ PTXGEN_DEVICE void sust_b_a2d(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: cop and surface_bounds");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+      "sust takes at most one hint of each kind: cop and surface_bounds");
+  static_assert(!detail::in<CopHint, dot_cop::ca, dot_cop::lu, dot_cop::cv>,
+      "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %5;\n\t"
-      "cvt.u8.u16 value_1, %6;\n\t"
-      "sust.b.a2d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
-      "}", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
+  return detail::sust_b_body_4<detail::sust_b_body_4_words::sust_b_a2d>(surface, coords, value, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
+  return detail::sust_b_a2d_written_out_2(surface, coords, value, Hints{}...);
 #endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
-        "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %5;\n\t"
-      "cvt.u8.u16 value_1, %6;\n\t"
-      "cvt.u8.u16 value_2, %7;\n\t"
-      "cvt.u8.u16 value_3, %8;\n\t"
-      "sust.b.a2d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_C6C1D5D2("sust")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
-  }
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -1181,15 +498,13 @@ PTXGEN_DEVICE auto sust_b_a2d(SurfaceType surface, CoordsType&& coords, ValueTyp
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.1d.b32%3 [%0, {%1}], %2;", 3, SurfaceBoundsHint)
@@ -1197,9 +512,7 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], Value
     : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.b32" M0 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
+  return detail::sust_p_1d_written_out_1(surface, coords, value, Hints{}...);
 #endif
 }
 
@@ -1220,39 +533,32 @@ PTXGEN_DEVICE void sust_p_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v2.b32%4 [%0, {%1}], {%2, %3};", 4, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v4.b32%6 [%0, {%1}], {%2, %3, %4, %5};", 6, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
+#else
+  return detail::sust_p_1d_written_out_2(surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -1273,15 +579,13 @@ PTXGEN_DEVICE auto sust_p_1d(SurfaceType surface, CoordsType&& coords, ValueType
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.2d.b32%4 [%0, {%1, %2}], %3;", 4, SurfaceBoundsHint)
@@ -1290,9 +594,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
       PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.b32" M0 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
+  return detail::sust_p_2d_written_out_1(surface, coords, value, Hints{}...);
 #endif
 }
 
@@ -1313,40 +615,33 @@ PTXGEN_DEVICE void sust_p_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v2.b32%5 [%0, {%1, %2}], {%3, %4};", 5, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v4.b32%7 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
         "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
+#else
+  return detail::sust_p_2d_written_out_2(surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
@@ -1367,15 +662,13 @@ PTXGEN_DEVICE auto sust_p_2d(SurfaceType surface, CoordsType&& coords, ValueType
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.3d.b32%6 [%0, {%1, %2, %3, %4}], %5;", 6, SurfaceBoundsHint)
@@ -1384,9 +677,7 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
       "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.b32" M0 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
-  PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
+  return detail::sust_p_3d_written_out_1(surface, coords, value, Hints{}...);
 #endif
 }
 
@@ -1407,40 +698,33 @@ PTXGEN_DEVICE void sust_p_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
-    "sust takes at most one hint of each kind: surface_bounds");
-  static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+      "sust takes at most one hint of each kind: surface_bounds");
+  static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
+      "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v2.b32%7 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
         "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v4.b32%9 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
         "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
-    PTXGEN_FORMS_58428E73("sust")
-#undef PTXGEN_FORM
-#endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
+#else
+  return detail::sust_p_3d_written_out_2(surface, coords, value, Hints{}...);
+#endif
 }
 
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>

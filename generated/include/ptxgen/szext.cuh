@@ -4,7 +4,6 @@
 #ifndef PTXGEN_SZEXT_CUH
 #define PTXGEN_SZEXT_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SZEXT_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
@@ -37,7 +36,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
+        "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
 
@@ -63,7 +62,7 @@ PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
+        "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
 

@@ -9,9 +9,8 @@
 #ifndef PTXGEN_TANH_CUH
 #define PTXGEN_TANH_CUH
 
-#include "detail/core.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TANH_APPROX (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
 #define PTXGEN_HAS_TANH_APPROX_F16 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
@@ -50,8 +49,7 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "tanh: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", "PTXGEN_HAS_TANH_APPROX_F16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -68,8 +66,7 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "tanh: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", "PTXGEN_HAS_TANH_APPROX_F16X2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -86,8 +83,7 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "tanh: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", "PTXGEN_HAS_TANH_APPROX_BF16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -104,8 +100,7 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "tanh: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", "PTXGEN_HAS_TANH_APPROX_BF16X2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -10,12 +10,10 @@
 #ifndef PTXGEN_TCGEN05_ALLOC_CUH
 #define PTXGEN_TCGEN05_ALLOC_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -39,7 +37,7 @@ namespace ptxgen {
 template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
-    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+      "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -66,7 +64,7 @@ template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
-    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+      "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -99,9 +97,10 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
-    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+      "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32",
+      "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.exclusive.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
       :
@@ -126,7 +125,7 @@ template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
-    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+      "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -9,12 +9,10 @@
 #ifndef PTXGEN_TCGEN05_COMMIT_CUH
 #define PTXGEN_TCGEN05_COMMIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_TCGEN05_COMMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -41,9 +39,10 @@ namespace ptxgen {
 template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [%0];"
       :
@@ -67,7 +66,7 @@ template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -93,9 +92,10 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr 
 template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64",
+      "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
@@ -120,9 +120,10 @@ template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.multicast::cluster.b64",
+      "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 [%0], %1;"
       :
@@ -155,16 +156,19 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], "
+        "%1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], "
+        "%1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
@@ -182,9 +186,10 @@ template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.multicast::cluster::32b.b64",
+      "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster::32b.b64 [%0], %1;"
       :
@@ -207,7 +212,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<S
 template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -233,9 +238,10 @@ template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy La
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64",
+      "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 [%0];"
       :
@@ -260,7 +266,7 @@ template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -288,7 +294,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -315,7 +321,7 @@ template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -343,7 +349,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
-    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+      "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -6,12 +6,10 @@
 #ifndef PTXGEN_TCGEN05_CP_CUH
 #define PTXGEN_TCGEN05_CP_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -68,7 +66,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -92,7 +91,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -134,7 +134,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -158,7 +159,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -200,7 +202,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -224,7 +227,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -272,7 +276,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32",
+      "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -296,7 +301,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64",
+      "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -344,7 +350,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32",
+      "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -368,7 +375,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64",
+      "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -416,7 +424,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32",
+      "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -440,7 +449,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64",
+      "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :

@@ -8,11 +8,9 @@
 #ifndef PTXGEN_TCGEN05_DEALLOC_CUH
 #define PTXGEN_TCGEN05_DEALLOC_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_DEALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -66,7 +64,8 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
-  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
+      true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 %0, %1;"
       :

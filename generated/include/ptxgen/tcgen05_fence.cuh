@@ -6,8 +6,6 @@
 #ifndef PTXGEN_TCGEN05_FENCE_CUH
 #define PTXGEN_TCGEN05_FENCE_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)

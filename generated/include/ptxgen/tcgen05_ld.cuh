@@ -11,14 +11,20 @@
 #ifndef PTXGEN_TCGEN05_LD_CUH
 #define PTXGEN_TCGEN05_LD_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/op.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/shared/tcgen05_ld_16x128b_body_1.cuh"
+#include "detail/shared/tcgen05_ld_16x256b_body_2.cuh"
+#include "detail/shared/tcgen05_ld_16x32bx2_body_3.cuh"
+#include "detail/shared/tcgen05_ld_red_16x32bx2_body_5.cuh"
+#include "detail/shared/tcgen05_ld_red_32x32b_body_4.cuh"
+#include "detail/shared/tcgen05_ld_red_spcompress_32x32b_body_7.cuh"
+#include "detail/shared/tcgen05_ld_spcompress_32x32b_body_6.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_TCGEN05_LD_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -46,6 +52,9 @@
 #define PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN (PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/tcgen05_ld.cuh"
+#endif
 #include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm101f_sm103f_ptx880.cuh"
 #include "detail/gates/sm107a_ptx940.cuh"
@@ -125,7 +134,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
@@ -144,7 +154,8 @@ PTXGEN_DEVICE auto tcgen05_ld_16x64b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B",
+      true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
@@ -204,7 +215,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_a
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
@@ -224,60 +236,11 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x128b_body_1<detail::tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(d, taddr);
+#else
+  return detail::tcgen05_ld_16x128b_written_out_1(d, taddr);
+#endif
 }
 
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -295,61 +258,14 @@ PTXGEN_DEVICE auto tcgen05_ld_16x128b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B", true);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x128b_body_1<detail::tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b_pack_16b>(d,
+      taddr);
+#else
+  return detail::tcgen05_ld_16x128b_pack_16b_written_out_1(d, taddr);
+#endif
 }
 
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -368,53 +284,11 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
-  if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x256b_body_2<detail::tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(d, taddr);
+#else
+  return detail::tcgen05_ld_16x256b_written_out_1(d, taddr);
+#endif
 }
 
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -432,54 +306,14 @@ PTXGEN_DEVICE auto tcgen05_ld_16x256b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B", true);
-  if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
+      true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x256b_body_2<detail::tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack_16b>(d,
+      taddr);
+#else
+  return detail::tcgen05_ld_16x256b_pack_16b_written_out_1(d, taddr);
+#endif
 }
 
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -557,7 +391,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
@@ -576,7 +411,8 @@ PTXGEN_DEVICE auto tcgen05_ld_32x32b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B",
+      true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
@@ -636,7 +472,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_a
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
@@ -659,67 +496,12 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x32bx2_body_3<detail::tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(d, taddr,
+      n32_t<SplitImm>{});
+#else
+  return detail::tcgen05_ld_16x32bx2_written_out_1(d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -740,68 +522,14 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
   DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits), "n"(SplitImm)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_16x32bx2_body_3<detail::tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b>(d,
+      taddr, n32_t<SplitImm>{});
+#else
+  return detail::tcgen05_ld_16x32bx2_pack_16b_written_out_1(d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -1169,7 +897,8 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
+        "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -1518,7 +1247,8 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
+        "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -1541,104 +1271,13 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... other
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN>(op_t<Op>{}, d, taddr);
+#else
+  return detail::tcgen05_ld_red_32x32b_NaN_written_out_1(op_t<Op>{}, d, taddr);
+#endif
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1658,104 +1297,13 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... oth
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs>(op_t<Op>{}, d, taddr);
+#else
+  return detail::tcgen05_ld_red_32x32b_abs_written_out_1(op_t<Op>{}, d, taddr);
+#endif
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1775,104 +1323,13 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... oth
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_32x32b_body_4<detail::tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN>(op_t<Op>{}, d, taddr);
+#else
+  return detail::tcgen05_ld_red_32x32b_abs_NaN_written_out_1(op_t<Op>{}, d, taddr);
+#endif
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1895,104 +1352,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#else
+  return detail::tcgen05_ld_red_16x32bx2_NaN_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -2015,104 +1381,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#else
+  return detail::tcgen05_ld_red_16x32bx2_abs_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -2135,104 +1410,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits), "n"(SplitImm)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
+      "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_16x32bx2_body_5<detail::tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#else
+  return detail::tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -2270,93 +1454,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33}, [%34];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33}, [%34];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9,"
-        " %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
-        "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9,"
-        " %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
-        "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_spcompress_32x32b_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <
@@ -2378,93 +1482,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
-        " %31, %32, %33}, [%34];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
-        " %31, %32, %33}, [%34];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8,"
-        " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8,"
-        " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr.bits)
-        : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_spcompress_32x32b_body_6<detail::tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_spcompress_32x32b_abs_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <
@@ -2488,107 +1512,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
-        " %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
-        " %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8,"
-        " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8,"
-        " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_red_spcompress_32x32b_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <
@@ -2612,107 +1542,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7,"
-        " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
-        " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7,"
-        " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
-        " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <
@@ -2736,107 +1572,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7,"
-        " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
-        " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7,"
-        " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
-        " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
-        "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <
@@ -2860,107 +1602,13 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
-  if constexpr (IndicesCount == 1 && KeptCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
-        : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, "
-        "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
-        "%29, %30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, "
-        "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
-        "%29, %30, %31, %32, %33}, %34, [%35];"
-        : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6,"
-        " %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
-        "%29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, "
-        "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6,"
-        " %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
-        "%29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, "
-        "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
-  }
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
+      "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_ld_red_spcompress_32x32b_body_7<detail::tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN>(op_t<Op>{}, indices, kept, taddr);
+#else
+  return detail::tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(op_t<Op>{}, indices, kept, taddr);
+#endif
 }
 
 template <

@@ -12,18 +12,17 @@
 #ifndef PTXGEN_TCGEN05_MMA_CUH
 #define PTXGEN_TCGEN05_MMA_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
-#include "detail/tags/kind.cuh"
-#include "detail/tags/collector_a.cuh"
-#include "detail/tags/collector_b.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/collector_a.cuh"
+#include "detail/tags/collector_b.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
@@ -166,12 +165,12 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860.cuh"
-#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm100a_ptx860_or_sm100f_ptx880.cuh"
-#include "detail/gates/sm107a_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/sm107a_ptx940.cuh"
 #include "detail/gates/tcgen05_ptx880.cuh"
 #include "detail/gates/sm100a_sm101a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
@@ -203,16 +202,23 @@ PTXGEN_DEVICE void tcgen05_mma(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -224,9 +230,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -240,7 +244,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
+        "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -270,14 +275,14 @@ PTXGEN_DEVICE void tcgen05_mma(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -290,7 +295,6 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -303,8 +307,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -334,16 +337,28 @@ PTXGEN_DEVICE void tcgen05_mma(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -356,9 +371,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -374,7 +387,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -406,14 +421,14 @@ PTXGEN_DEVICE void tcgen05_mma(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -427,7 +442,6 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -443,7 +457,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -482,16 +497,24 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -503,9 +526,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -519,7 +540,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
+        "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -549,14 +571,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -569,7 +592,6 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -582,8 +604,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -613,16 +634,29 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -635,9 +669,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -653,7 +685,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -685,14 +719,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -706,7 +741,6 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -722,7 +756,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -761,18 +796,26 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -784,9 +827,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -800,7 +841,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
+        "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -830,16 +872,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -852,7 +895,6 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -865,8 +907,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -896,18 +937,31 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -920,9 +974,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -938,7 +990,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -970,16 +1024,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma takes kind_f16 or kind_tf32 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -993,12 +1048,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
+      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, "
+          "%13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
@@ -1009,7 +1064,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1051,10 +1107,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+      "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1097,10 +1155,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+      "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1156,11 +1216,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
+      true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1172,7 +1233,6 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1184,8 +1244,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1216,16 +1275,18 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
+      true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, "
+          "accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
@@ -1233,12 +1294,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, "
+          "%10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
@@ -1248,7 +1309,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1284,11 +1346,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
+      "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1300,7 +1363,6 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1312,8 +1374,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1343,16 +1404,18 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
+      "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, "
+          "accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
@@ -1360,12 +1423,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, "
+          "%10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
@@ -1375,7 +1438,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
+        "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
+        "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1415,15 +1479,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1460,15 +1526,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1504,15 +1572,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1548,15 +1618,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1608,9 +1680,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1653,12 +1727,16 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1699,7 +1777,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1710,7 +1789,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1744,7 +1824,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1755,7 +1836,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1789,7 +1871,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1800,7 +1883,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1834,7 +1918,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1845,7 +1930,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -1874,7 +1960,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1911,7 +1997,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1948,7 +2034,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1985,7 +2071,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2027,9 +2113,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2072,12 +2161,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2118,7 +2213,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2129,7 +2225,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2163,7 +2260,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2174,7 +2272,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2208,7 +2307,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2219,7 +2319,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2253,7 +2354,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2264,7 +2366,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2293,9 +2396,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2330,7 +2436,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2367,7 +2473,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2404,7 +2510,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2441,7 +2547,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+      "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2531,10 +2637,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2576,10 +2684,13 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2615,8 +2726,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2651,8 +2763,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2687,8 +2800,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2723,8 +2837,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2758,13 +2873,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2775,7 +2892,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2803,13 +2921,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2820,7 +2940,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2848,13 +2969,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2865,7 +2988,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2893,13 +3017,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2910,7 +3036,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -2945,11 +3072,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
+      true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2990,10 +3121,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3029,8 +3164,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3065,8 +3201,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3101,8 +3238,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3137,8 +3275,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
+      "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3172,13 +3311,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3189,7 +3330,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3217,13 +3359,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3234,7 +3378,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
+          "accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3262,13 +3407,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3279,7 +3426,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3307,13 +3455,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3324,7 +3474,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3403,9 +3554,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -3447,7 +3600,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3458,7 +3612,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3492,7 +3647,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3503,7 +3659,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3537,7 +3694,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3548,7 +3706,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3582,7 +3741,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3593,7 +3753,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3627,9 +3788,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -3671,7 +3835,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3682,7 +3847,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3716,7 +3882,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3727,7 +3894,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3761,7 +3929,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3772,7 +3941,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3806,7 +3976,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
@@ -3817,7 +3988,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),

@@ -9,18 +9,17 @@
 #ifndef PTXGEN_TCGEN05_MMA_SP_CUH
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
-#include "detail/tags/kind.cuh"
-#include "detail/tags/collector_a.cuh"
-#include "detail/tags/collector_b.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/collector_a.cuh"
+#include "detail/tags/collector_b.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
@@ -145,14 +144,14 @@
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860.cuh"
-#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm100a_ptx860_or_sm100f_ptx880.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #include "detail/gates/sm107a_ptx940.cuh"
-#include "detail/gates/sm100a_sm101a_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #include "detail/gates/tcgen05_ptx880.cuh"
+#include "detail/gates/sm100a_sm101a_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 namespace ptxgen {
@@ -185,16 +184,24 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -206,9 +213,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -222,7 +227,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
+        "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -254,14 +260,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -274,7 +281,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -288,7 +294,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -320,16 +326,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -342,14 +361,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -360,7 +378,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -394,14 +414,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -415,12 +436,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, "
+          "%14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -431,7 +452,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -472,16 +494,24 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -493,9 +523,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -509,7 +537,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
+        "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -540,14 +569,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -560,7 +590,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -574,7 +603,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -605,16 +634,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8",
+      Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -627,14 +669,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -645,7 +686,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -678,14 +721,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -699,12 +743,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -715,7 +759,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -756,18 +801,26 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -779,9 +832,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -795,7 +846,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
+        "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -826,16 +878,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
+      true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -848,7 +902,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -862,7 +915,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -893,18 +946,31 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  static_assert(Kind != dot_kind::i8 || CollectorBHint == dot_collector_b::none,
+      "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -917,14 +983,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -935,7 +1000,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
+        "see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -968,16 +1035,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
-  static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
+  static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
+      "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
+      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
+      true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -991,12 +1060,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1007,7 +1076,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
+        "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
+        "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -1052,11 +1122,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
+      "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
+      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
@@ -1100,11 +1173,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
+      "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
+      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
@@ -1163,9 +1239,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
@@ -1210,12 +1288,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
+      "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1257,16 +1339,20 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1303,12 +1389,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
+      "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1365,12 +1457,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
+      true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1408,9 +1504,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1448,9 +1547,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
+      "kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1488,9 +1590,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1528,9 +1633,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1573,12 +1681,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
+      "collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
+      "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1615,9 +1729,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1654,9 +1772,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
+      "kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1693,9 +1815,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1732,9 +1858,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
+      "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
+      "with kind_mxf4 or kind_mxf4nvf4",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4",
+      Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1802,9 +1932,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
@@ -1847,16 +1979,20 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1902,10 +2038,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1948,7 +2087,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], "
+          "[%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1959,7 +2099,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], "
+          "[%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1995,7 +2136,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], "
+          "[%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2006,7 +2148,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], "
+          "[%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2042,7 +2185,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2053,7 +2197,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2089,7 +2234,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2100,7 +2246,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2135,10 +2282,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+      "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
+      "collector_b_use, collector_b_lastuse or collector_b_discard",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2180,7 +2331,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2191,7 +2343,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2226,7 +2379,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2237,7 +2391,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2272,7 +2427,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2283,7 +2439,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2318,7 +2475,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -2329,7 +2487,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, "
+          "[%5], [%6], accumulate_;\n\t"
       "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),

@@ -8,16 +8,14 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_CUH
 #define PTXGEN_TCGEN05_MMA_WS_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
-#include "detail/tags/kind.cuh"
-#include "detail/tags/collector.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tcgen05_zero_columns.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/collector.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
@@ -123,9 +121,9 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860.cuh"
-#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -152,12 +150,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
@@ -195,12 +195,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16",
+      Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
@@ -233,11 +235,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -270,11 +275,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -305,11 +313,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -342,11 +353,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -377,11 +391,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -414,11 +431,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -449,11 +469,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -486,11 +509,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -521,11 +547,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -558,11 +587,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -593,11 +625,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -630,11 +665,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -665,11 +703,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -702,11 +743,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -737,11 +781,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -774,11 +821,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -809,11 +859,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -846,11 +899,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -881,11 +937,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -918,11 +977,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -953,11 +1015,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -990,11 +1055,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1025,11 +1093,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1062,11 +1133,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1097,11 +1171,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1134,11 +1211,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1169,11 +1249,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1206,11 +1289,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1241,11 +1327,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1278,11 +1367,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1313,11 +1405,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1350,11 +1445,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1389,12 +1487,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
@@ -1432,12 +1532,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
@@ -1470,11 +1572,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1507,11 +1612,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1542,11 +1650,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1579,11 +1690,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1614,11 +1728,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1651,11 +1768,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1686,11 +1806,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1723,11 +1846,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1758,11 +1884,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1795,11 +1924,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1830,11 +1962,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1867,11 +2002,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1902,11 +2040,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1939,11 +2080,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1974,11 +2118,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2011,11 +2158,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2046,11 +2196,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2083,11 +2236,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2118,11 +2274,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2155,11 +2314,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2190,11 +2352,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2227,11 +2392,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2262,11 +2430,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2299,11 +2470,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2334,11 +2508,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2371,11 +2548,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2406,11 +2586,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2443,11 +2626,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2478,11 +2664,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2515,11 +2704,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2550,11 +2742,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   detail::tcgen05_matrix_descriptor_operand b_desc,
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2587,11 +2782,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
   detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"

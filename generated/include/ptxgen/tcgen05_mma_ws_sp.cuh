@@ -6,16 +6,14 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_SP_CUH
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
-#include "detail/tags/kind.cuh"
-#include "detail/tags/collector.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tcgen05_zero_columns.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/collector.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
@@ -25,9 +23,9 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#include "detail/gates/tcgen05_ptx860.cuh"
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm100a_sm101a_ptx860.cuh"
-#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -56,12 +54,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
@@ -101,12 +101,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
@@ -144,12 +146,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
@@ -188,12 +192,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
-    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+      "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
-  static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+      "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8",
+      "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(

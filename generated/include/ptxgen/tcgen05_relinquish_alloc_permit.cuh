@@ -6,8 +6,6 @@
 #ifndef PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 #define PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 
@@ -28,7 +26,8 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned",
+      "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;" : : : "memory");
   else

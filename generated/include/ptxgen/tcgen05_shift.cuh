@@ -6,11 +6,9 @@
 #ifndef PTXGEN_TCGEN05_SHIFT_CUH
 #define PTXGEN_TCGEN05_SHIFT_CUH
 
-#include "detail/core.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/cta_group.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
@@ -30,7 +28,8 @@ namespace ptxgen {
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
+      "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.shift.cta_group::1.down [%0];" : : "r"(taddr.bits) : "memory");
   else

@@ -9,13 +9,15 @@
 #ifndef PTXGEN_TCGEN05_ST_CUH
 #define PTXGEN_TCGEN05_ST_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/operands/tmem_address.cuh"
+#include "detail/shared/tcgen05_st_16x128b_body_1.cuh"
+#include "detail/shared/tcgen05_st_16x256b_body_2.cuh"
+#include "detail/shared/tcgen05_st_16x32bx2_body_3.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -29,6 +31,9 @@
 #define PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/tcgen05_st.cuh"
+#endif
 #include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
@@ -74,42 +79,43 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const V
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, "
-      "%78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
-      "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
-      "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, "
+        "%79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
+        "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
+        "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 
@@ -129,7 +135,8 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
@@ -157,42 +164,43 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, "
-      "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
-      "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
+        "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
+        "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-      "%75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
-      "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
+        "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
+        "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
+        "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
+        "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
+        "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 
@@ -212,64 +220,11 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
-  if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
-      : "memory");
-  } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, "
-      "%78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
-      "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
-      "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x128b_body_1<detail::tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b>(taddr, values);
+#else
+  return detail::tcgen05_st_16x128b_written_out_1(taddr, values);
+#endif
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
@@ -288,65 +243,13 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
-  if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
-      : "memory");
-  } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-      "%75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
-      "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x128b_body_1<detail::tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b>(taddr, values);
+#else
+  return detail::tcgen05_st_16x128b_unpack_16b_written_out_1(taddr, values);
+#endif
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
@@ -365,58 +268,11 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
-  if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, "
-      "%78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
-      "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
-      "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x256b_body_2<detail::tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b>(taddr, values);
+#else
+  return detail::tcgen05_st_16x256b_written_out_1(taddr, values);
+#endif
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
@@ -435,59 +291,13 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
-  if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-      "%75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
-      "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
-      :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x256b_body_2<detail::tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b>(taddr, values);
+#else
+  return detail::tcgen05_st_16x256b_unpack_16b_written_out_1(taddr, values);
+#endif
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
@@ -533,42 +343,43 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const V
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, "
-      "%78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
-      "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
-      "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, "
+        "%79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
+        "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
+        "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 
@@ -588,7 +399,8 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
@@ -616,42 +428,43 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, "
-      "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
-      "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
+        "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
+        "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-      "%75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
-      "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+        "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
+        "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
+        "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
+        "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "
+        "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
+        "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 
@@ -674,72 +487,12 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
-  if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0])
-      : "memory");
-  } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.b32 [%0], %1, {%2, %3};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
-      : "memory");
-  } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.b32 [%0], %1, {%2, %3, %4, %5};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x32.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x64.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14,"
-      " %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
-      "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
-      "%57, %58, %59, %60, %61, %62, %63, %64, %65};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x128.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
-      "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
-      "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, "
-      "%56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
-      "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, "
-      "%116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x32bx2_body_3<detail::tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2>(taddr,
+      n32_t<SplitImm>{}, values);
+#else
+  return detail::tcgen05_st_16x32bx2_written_out_1(taddr, n32_t<SplitImm>{}, values);
+#endif
 }
 
 template <
@@ -761,76 +514,13 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
   detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
-  if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0])
-      : "memory");
-  } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
-      : "memory");
-  } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
-      : "memory");
-  } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x32.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x64.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
-      : "memory");
-  } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x128.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
-      "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
-      "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-      "%75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
-      "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129};"
-      :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
-  }
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
+      "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
+#if PTXGEN_CAN_SPLICE
+  return detail::tcgen05_st_16x32bx2_body_3<detail::tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b>(taddr, n32_t<SplitImm>{}, values);
+#else
+  return detail::tcgen05_st_16x32bx2_unpack_16b_written_out_1(taddr, n32_t<SplitImm>{}, values);
+#endif
 }
 
 template <

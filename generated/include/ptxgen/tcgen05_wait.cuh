@@ -10,9 +10,7 @@
 #ifndef PTXGEN_TCGEN05_WAIT_CUH
 #define PTXGEN_TCGEN05_WAIT_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TCGEN05_WAIT_LD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)

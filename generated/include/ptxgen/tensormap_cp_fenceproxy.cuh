@@ -8,13 +8,12 @@
 #ifndef PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 #define PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
 
@@ -40,16 +39,16 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(
   sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
   static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
-  PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned", "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
+  PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned",
+      "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release%3.sync.aligned [%0], [%1], %2;", 3, Scope)
+  asm volatile(PTXGEN_SPLICE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release%3.sync.aligned "
+      "[%0], [%1], %2;", 3, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release" M0 ".sync.aligned [%0], [%1], %2;" : : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm) : "memory");
-  PTXGEN_FORMS_8F126A3D("tensormap.cp_fenceproxy")
-#undef PTXGEN_FORM
+  return detail::tensormap_cp_fenceproxy_written_out_1(sem_t<Sem>{}, scope_t<Scope>{}, dst, src, n32_t<SizeImm>{});
 #endif
 }
 

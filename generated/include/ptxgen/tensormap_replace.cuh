@@ -9,14 +9,12 @@
 #ifndef PTXGEN_TENSORMAP_REPLACE_CUH
 #define PTXGEN_TENSORMAP_REPLACE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/hazards/tensormap_replace.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_RANK ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -50,7 +48,7 @@ namespace ptxgen {
 template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_address.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS", true);
@@ -71,7 +69,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -86,7 +84,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
 template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
@@ -107,7 +105,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -123,7 +121,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
@@ -145,7 +143,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -165,7 +163,7 @@ PTXGEN_DEVICE auto tensormap_replace_box_dim(Others... others)
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
@@ -187,7 +185,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -208,7 +206,7 @@ template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail
 PTXGEN_DEVICE void tensormap_replace_element_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
@@ -230,7 +228,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -251,7 +249,7 @@ template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail
 PTXGEN_DEVICE void tensormap_replace_element_size(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
@@ -273,7 +271,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -294,7 +292,7 @@ template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail
 PTXGEN_DEVICE void tensormap_replace_global_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
@@ -317,7 +315,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -337,45 +335,45 @@ PTXGEN_DEVICE auto tensormap_replace_global_stride(Others... others)
 template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments",
+      "PTXGEN_HAS_BLACKWELL_PTX870", (detail::in_range(ValueImm, 13, 15)));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.elemtype.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE", true);
-  if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 12))) {
+  if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 0, 12))) {
+  } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::shared) {
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 0, 12))) {
+  } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::generic) {
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
+  } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
+  } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::shared) {
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
+  } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::generic) {
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see 'ptxgen show "
+        "tensormap.replace'");
   }
 }
 
@@ -394,7 +392,7 @@ PTXGEN_DEVICE auto tensormap_replace_elemtype(Others... others)
 template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.interleave_layout.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT", true);
@@ -415,7 +413,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -434,45 +432,45 @@ PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Others... others)
 template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments",
+      "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", (ValueImm == 4));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.swizzle_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE", true);
-  if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 3))) {
+  if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 0, 3))) {
+  } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::shared) {
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 0, 3))) {
+  } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::generic) {
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::global && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
+  } else if constexpr ((ValueImm == 4) && Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
+  } else if constexpr ((ValueImm == 4) && Space == dot_space::shared) {
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
+  } else if constexpr ((ValueImm == 4) && Space == dot_space::generic) {
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see 'ptxgen show "
+        "tensormap.replace'");
   }
 }
 
@@ -491,7 +489,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Others... others)
 template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.fill_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE", true);
@@ -512,7 +510,7 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -533,10 +531,11 @@ PTXGEN_DEVICE auto tensormap_replace_fill_mode(Others... others)
 template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
+      "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32",
+      "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
       :
@@ -554,7 +553,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
+        "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 

@@ -53,7 +53,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
@@ -91,7 +91,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
@@ -129,7 +129,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
@@ -167,7 +167,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
@@ -205,7 +205,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
@@ -243,7 +243,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
+        "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 

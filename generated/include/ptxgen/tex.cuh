@@ -9,11 +9,10 @@
 #ifndef PTXGEN_TEX_CUH
 #define PTXGEN_TEX_CUH
 
-#include "detail/core.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TEX_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TEX_1D_WITH_F16 (PTXGEN_SM >= 53)
@@ -87,8 +86,8 @@
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #include "detail/gates/sm53_ptx420.cuh"
-#include "detail/gates/sm35_ptx430.cuh"
 #include "detail/gates/sm53_ptx430.cuh"
+#include "detail/gates/sm35_ptx430.cuh"
 #include "detail/gates/sm60_ptx710.cuh"
 #include "detail/gates/sm35_ptx320.cuh"
 
@@ -107,6 +106,11 @@ namespace ptxgen {
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -156,9 +160,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -167,9 +169,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -179,8 +179,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];"
@@ -190,8 +189,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
@@ -201,7 +199,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -220,6 +219,11 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -270,9 +274,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -281,9 +283,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -293,8 +293,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4};"
@@ -304,8 +303,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4};"
@@ -315,7 +313,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -425,8 +424,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -442,8 +440,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -460,7 +457,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -477,7 +474,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -494,7 +491,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -606,8 +604,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -623,8 +620,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -641,7 +637,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -658,7 +654,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -675,7 +671,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -692,6 +689,8 @@ PTXGEN_DEVICE void tex_1d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -715,9 +714,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -726,8 +723,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -736,7 +732,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -755,6 +752,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -778,9 +777,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -789,8 +786,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -799,7 +795,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -862,8 +859,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -879,7 +875,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -895,7 +891,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -960,8 +957,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -977,7 +973,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -993,7 +989,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1034,6 +1031,11 @@ PTXGEN_DEVICE auto tex_1d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1083,9 +1085,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1094,9 +1094,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1106,8 +1104,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -1117,8 +1114,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -1128,7 +1124,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1147,6 +1144,11 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1197,9 +1199,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1208,9 +1208,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1220,8 +1218,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1231,8 +1228,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1242,7 +1238,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1352,8 +1349,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1369,8 +1365,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1387,7 +1382,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1404,7 +1399,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1421,7 +1416,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1533,8 +1529,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1550,8 +1545,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1568,7 +1562,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1585,7 +1579,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1602,7 +1596,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1619,6 +1614,8 @@ PTXGEN_DEVICE void tex_2d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1642,9 +1639,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -1653,8 +1648,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1663,7 +1657,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1682,6 +1677,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1705,9 +1702,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -1716,8 +1711,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1726,7 +1720,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1789,8 +1784,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1806,7 +1800,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1822,7 +1816,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1887,8 +1882,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1904,7 +1898,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1920,7 +1914,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1961,6 +1956,11 @@ PTXGEN_DEVICE auto tex_2d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2010,9 +2010,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2021,9 +2019,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2033,8 +2029,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2044,8 +2039,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2055,7 +2049,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2074,6 +2069,11 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2130,9 +2130,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2142,9 +2140,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2155,8 +2151,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2167,8 +2162,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2179,7 +2173,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2289,8 +2284,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2306,8 +2300,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2324,7 +2317,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2341,7 +2334,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2358,7 +2351,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2476,8 +2470,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2494,8 +2487,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2513,7 +2505,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2531,7 +2523,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2549,7 +2541,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2584,6 +2577,8 @@ PTXGEN_DEVICE auto tex_3d(
 /// @param coords Where to sample.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", "PTXGEN_HAS_TEX_CUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2606,9 +2601,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", "PTXGEN_HAS_TEX_CUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -2617,8 +2610,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", "PTXGEN_HAS_TEX_CUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2627,7 +2619,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2644,6 +2637,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2667,9 +2662,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -2678,8 +2671,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2688,7 +2680,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2749,8 +2742,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2766,7 +2758,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2782,7 +2774,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2845,8 +2838,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2862,7 +2854,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2878,7 +2870,8 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2908,6 +2901,11 @@ PTXGEN_DEVICE auto tex_cube(
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2957,9 +2955,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2968,9 +2964,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2980,8 +2974,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4;"
@@ -2991,8 +2984,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -3002,7 +2994,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3022,6 +3015,11 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3072,9 +3070,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3083,9 +3079,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3095,8 +3089,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3106,8 +3099,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3117,7 +3109,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3229,8 +3222,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3246,8 +3238,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3264,7 +3255,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3281,7 +3272,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3298,7 +3289,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3412,8 +3404,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3429,8 +3420,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3447,7 +3437,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3464,7 +3454,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3481,7 +3471,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3500,6 +3491,8 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3523,9 +3516,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -3534,8 +3525,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -3544,7 +3534,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3565,6 +3556,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3588,9 +3581,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -3599,8 +3590,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -3609,7 +3599,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3673,8 +3664,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3690,7 +3680,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3706,7 +3696,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3772,8 +3763,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3789,7 +3779,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3805,7 +3795,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3847,6 +3838,11 @@ PTXGEN_DEVICE auto tex_level_1d(
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3896,9 +3892,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3907,9 +3901,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3919,8 +3911,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3930,8 +3921,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3941,7 +3931,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3961,6 +3952,11 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4017,9 +4013,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -4029,9 +4023,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -4042,8 +4034,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4054,8 +4045,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4066,7 +4056,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4178,8 +4169,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4195,8 +4185,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4213,7 +4202,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4230,7 +4219,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4247,7 +4236,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4367,8 +4357,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4385,8 +4374,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4404,7 +4392,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4422,7 +4410,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4440,7 +4428,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4459,6 +4448,8 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4482,9 +4473,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -4493,8 +4482,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4503,7 +4491,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4524,6 +4513,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4547,9 +4538,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -4558,8 +4547,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4568,7 +4556,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4632,8 +4621,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4649,7 +4637,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4665,7 +4653,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4731,8 +4720,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4748,7 +4736,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4764,7 +4752,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4806,6 +4795,11 @@ PTXGEN_DEVICE auto tex_level_2d(
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4861,9 +4855,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4873,9 +4865,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4886,8 +4876,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4898,8 +4887,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4910,7 +4898,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4930,6 +4919,11 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4986,9 +4980,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4998,9 +4990,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -5011,8 +5001,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -5023,8 +5012,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -5035,7 +5023,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5153,8 +5142,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5171,8 +5159,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5190,7 +5177,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5208,7 +5195,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5226,7 +5213,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5346,8 +5334,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5364,8 +5351,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5383,7 +5369,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5401,7 +5387,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5419,7 +5405,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5459,6 +5446,8 @@ PTXGEN_DEVICE auto tex_level_3d(
 /// @param lod The mipmap level.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -5481,9 +5470,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -5492,8 +5479,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -5502,7 +5488,8 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5521,6 +5508,8 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5544,9 +5533,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -5555,8 +5542,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -5565,7 +5551,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5628,8 +5615,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5645,7 +5631,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5661,7 +5647,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5725,8 +5712,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5742,7 +5728,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5758,7 +5744,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5790,6 +5777,11 @@ PTXGEN_DEVICE auto tex_level_cube(
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5839,9 +5831,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5850,9 +5840,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5862,8 +5850,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5873,8 +5860,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5884,7 +5870,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5906,6 +5893,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5956,9 +5948,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5967,9 +5957,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5979,8 +5967,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -5990,8 +5977,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -6001,7 +5987,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6115,8 +6102,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6132,8 +6118,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6150,7 +6135,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6167,7 +6152,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6184,7 +6169,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6299,8 +6285,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6316,8 +6301,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6334,7 +6318,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6351,7 +6335,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6368,7 +6352,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6389,6 +6374,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6412,9 +6399,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -6423,8 +6408,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -6433,7 +6417,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6455,6 +6440,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6478,9 +6465,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -6489,8 +6474,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -6499,7 +6483,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6565,8 +6550,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6582,7 +6566,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6598,7 +6582,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6665,8 +6650,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6682,7 +6666,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6698,7 +6682,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6748,6 +6733,11 @@ PTXGEN_DEVICE auto tex_grad_1d(
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6797,9 +6787,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6808,9 +6796,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6820,8 +6806,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6831,8 +6816,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6842,7 +6826,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6864,6 +6849,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6920,9 +6910,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6932,9 +6920,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6945,8 +6931,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -6957,8 +6942,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -6969,7 +6953,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7083,8 +7068,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7100,8 +7084,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7118,7 +7101,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7135,7 +7118,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7152,7 +7135,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7273,8 +7257,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7291,8 +7274,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7310,7 +7292,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7328,7 +7310,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7346,7 +7328,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7367,6 +7350,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -7390,9 +7375,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -7401,8 +7384,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -7411,7 +7393,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7433,6 +7416,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -7459,9 +7444,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -7471,8 +7454,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -7482,7 +7464,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7548,8 +7531,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7565,7 +7547,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7581,7 +7563,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7651,8 +7634,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7669,7 +7651,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7686,7 +7668,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7736,10 +7719,16 @@ PTXGEN_DEVICE auto tex_grad_2d(
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7748,7 +7737,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7757,7 +7747,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7766,7 +7757,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7775,7 +7767,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7784,31 +7777,30 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -7816,8 +7808,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7828,8 +7819,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7840,7 +7830,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7862,11 +7853,17 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   const int32_t (&offset)[4]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7876,7 +7873,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7886,7 +7884,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7896,7 +7895,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7906,7 +7906,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7916,7 +7917,8 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7924,12 +7926,11 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7937,12 +7938,11 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, {%17, %18, %19, %20};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7951,11 +7951,11 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
+    asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, "
+        "{%15, %16, %17, %18};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7964,11 +7964,11 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
+    asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, "
+        "{%15, %16, %17, %18};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7977,7 +7977,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8007,7 +8008,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8023,7 +8025,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8039,7 +8042,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8055,7 +8059,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8071,7 +8076,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8087,7 +8093,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8097,15 +8104,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8115,15 +8122,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8134,14 +8141,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
+      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8152,14 +8160,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
+      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8170,7 +8179,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8201,7 +8211,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8218,7 +8229,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8235,7 +8247,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8252,7 +8265,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8269,7 +8283,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8286,7 +8301,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8297,15 +8313,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8316,15 +8332,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8336,14 +8352,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
+      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, "
+          "{%16, %17, %18, %19};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8355,14 +8372,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
+      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, "
+          "{%16, %17, %18, %19};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8374,7 +8392,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8419,10 +8438,13 @@ PTXGEN_DEVICE auto tex_grad_3d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -8430,7 +8452,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -8438,18 +8461,18 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -8457,8 +8480,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -8468,7 +8490,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8489,10 +8512,13 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -8500,7 +8526,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -8508,18 +8535,18 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -8527,10 +8554,10 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
+    asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, "
+        "%14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -8538,7 +8565,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8566,7 +8594,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8581,7 +8610,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8596,7 +8626,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8606,14 +8637,14 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8624,13 +8655,14 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
+      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8641,7 +8673,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8670,7 +8703,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8685,7 +8719,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -8700,7 +8735,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -8710,14 +8746,14 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -8728,13 +8764,14 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16;\n\t"
+      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15}, %16;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -8745,7 +8782,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8777,6 +8815,11 @@ PTXGEN_DEVICE auto tex_grad_cube(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8826,9 +8869,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8837,9 +8878,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8849,8 +8888,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -8860,8 +8898,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -8871,7 +8908,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8891,6 +8929,11 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -8941,9 +8984,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8952,9 +8993,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8964,8 +9003,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -8975,8 +9013,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -8986,7 +9023,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9098,8 +9136,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9115,8 +9152,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9133,7 +9169,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9150,7 +9186,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9167,7 +9203,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9281,8 +9318,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9298,8 +9334,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9316,7 +9351,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9333,7 +9368,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9350,7 +9385,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9369,6 +9405,8 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -9392,9 +9430,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -9403,8 +9439,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -9413,7 +9448,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9434,6 +9470,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -9457,9 +9495,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -9468,8 +9504,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -9478,7 +9513,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9542,8 +9578,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9559,7 +9594,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9575,7 +9610,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9641,8 +9677,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9658,7 +9693,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9674,7 +9709,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9719,6 +9755,11 @@ PTXGEN_DEVICE auto tex_a1d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9768,9 +9809,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9779,9 +9818,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9791,8 +9828,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9802,8 +9838,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9813,7 +9848,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9835,6 +9871,11 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -9885,9 +9926,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9896,9 +9935,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9908,8 +9945,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -9919,8 +9955,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -9930,7 +9965,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10043,8 +10079,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10060,8 +10095,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10078,7 +10112,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10095,7 +10129,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10112,7 +10146,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10227,8 +10262,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10244,8 +10278,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10262,7 +10295,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10279,7 +10312,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10296,7 +10329,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10316,6 +10350,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -10339,9 +10375,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -10350,8 +10384,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -10360,7 +10393,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10382,6 +10416,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -10405,9 +10441,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -10416,8 +10450,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -10426,7 +10459,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10492,8 +10526,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10509,7 +10542,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10525,7 +10558,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10592,8 +10626,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10609,7 +10642,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10625,7 +10658,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10674,6 +10708,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10723,9 +10762,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10734,9 +10771,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10746,8 +10781,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10757,8 +10791,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10768,7 +10801,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10791,6 +10825,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -10841,9 +10880,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10852,9 +10889,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10864,8 +10899,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10875,8 +10909,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10886,7 +10919,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11001,8 +11035,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11018,8 +11051,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11036,7 +11068,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11053,7 +11085,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11070,7 +11102,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11186,8 +11219,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11203,8 +11235,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11221,7 +11252,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11238,7 +11269,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11255,7 +11286,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11277,6 +11309,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -11300,9 +11334,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -11311,8 +11343,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -11321,7 +11352,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11344,6 +11376,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -11367,9 +11401,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -11378,8 +11410,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -11388,7 +11419,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11455,8 +11487,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11472,7 +11503,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11488,7 +11519,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11556,8 +11588,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11573,7 +11604,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11589,7 +11620,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11637,6 +11669,11 @@ PTXGEN_DEVICE auto tex_grad_a1d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11686,9 +11723,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11697,9 +11732,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11709,8 +11742,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11720,8 +11752,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11731,7 +11762,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11751,6 +11783,11 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -11801,9 +11838,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11812,9 +11847,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11824,8 +11857,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11835,8 +11867,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11846,7 +11877,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11958,8 +11990,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11975,8 +12006,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11993,7 +12023,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12010,7 +12040,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12027,7 +12057,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12141,8 +12172,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12158,8 +12188,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12176,7 +12205,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12193,7 +12222,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12210,7 +12239,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12229,6 +12259,8 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -12252,9 +12284,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12263,8 +12293,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12273,7 +12302,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12294,6 +12324,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -12317,9 +12349,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12328,8 +12358,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12338,7 +12367,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12402,8 +12432,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12419,7 +12448,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12435,7 +12464,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12501,8 +12531,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12518,7 +12547,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12534,7 +12563,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12576,6 +12606,8 @@ PTXGEN_DEVICE auto tex_a2d(
 /// @param coords Where to sample.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", "PTXGEN_HAS_TEX_ACUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -12598,9 +12630,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", "PTXGEN_HAS_TEX_ACUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12609,8 +12639,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", "PTXGEN_HAS_TEX_ACUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12619,7 +12648,8 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12638,6 +12668,8 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -12661,9 +12693,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12672,8 +12702,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12682,7 +12711,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12745,8 +12775,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12762,7 +12791,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12778,7 +12807,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12842,8 +12872,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12859,7 +12888,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12875,7 +12904,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12907,6 +12937,11 @@ PTXGEN_DEVICE auto tex_acube(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12956,9 +12991,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12967,9 +13000,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12979,8 +13010,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -12990,8 +13020,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -13001,7 +13030,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13023,6 +13053,11 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -13079,9 +13114,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13091,9 +13124,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13104,8 +13135,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13116,8 +13146,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13128,7 +13157,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13241,8 +13271,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13258,8 +13287,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13276,7 +13304,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13293,7 +13321,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13310,7 +13338,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13431,8 +13460,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13449,8 +13477,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13468,7 +13495,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13486,7 +13513,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13504,7 +13531,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13524,6 +13552,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -13547,9 +13577,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13558,8 +13586,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13568,7 +13595,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13590,6 +13618,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -13616,9 +13646,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13628,8 +13656,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13639,7 +13666,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13705,8 +13733,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13722,7 +13749,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13738,7 +13765,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13808,8 +13836,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13826,7 +13853,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13843,7 +13870,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13889,6 +13917,8 @@ PTXGEN_DEVICE auto tex_level_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -13911,9 +13941,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13922,8 +13950,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13932,7 +13959,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13952,6 +13980,8 @@ PTXGEN_DEVICE void tex_level_acube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -13975,9 +14005,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13986,8 +14014,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13996,7 +14023,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14060,8 +14088,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14077,7 +14104,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14093,7 +14120,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14159,8 +14187,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14176,7 +14203,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14192,7 +14219,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14227,6 +14255,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14282,9 +14315,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14294,9 +14325,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14307,8 +14336,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14319,8 +14347,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14331,7 +14358,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14354,6 +14382,11 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) ||
+      (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) ||
+      (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -14410,9 +14443,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14422,9 +14453,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14435,8 +14464,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14447,8 +14475,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14459,7 +14486,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14580,8 +14608,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14598,8 +14625,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14617,7 +14643,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14635,7 +14661,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14653,7 +14679,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14685,7 +14712,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -14701,7 +14729,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -14717,7 +14746,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -14733,7 +14763,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -14749,7 +14780,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -14765,7 +14797,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -14775,15 +14808,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -14793,15 +14826,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
+      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
+          "%14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -14812,7 +14845,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14830,7 +14863,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14848,7 +14881,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or "
+        "f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14870,6 +14904,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -14896,9 +14932,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -14908,8 +14942,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -14919,7 +14952,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14942,10 +14976,13 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+        "%14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
@@ -14953,7 +14990,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+        "%14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
@@ -14961,18 +14999,18 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+        "%14;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+        "%14;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
@@ -14980,8 +15018,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -14991,7 +15028,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15061,8 +15099,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15079,7 +15116,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15096,7 +15133,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15127,7 +15165,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
+      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
+          "%15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15142,7 +15181,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
+      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
+          "%15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15157,7 +15197,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
+      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
+          "%15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -15167,14 +15208,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
+      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
+          "%15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -15185,7 +15226,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15202,7 +15243,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15253,10 +15295,13 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -15264,7 +15309,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -15272,18 +15318,18 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
@@ -15291,8 +15337,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15302,7 +15347,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15324,10 +15370,13 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4], float depth) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -15335,7 +15384,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -15343,18 +15393,18 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
+    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, "
+        "%15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -15362,10 +15412,10 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
+    asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, "
+        "%14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
@@ -15373,7 +15423,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15402,7 +15453,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15417,7 +15469,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15432,7 +15485,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -15442,14 +15496,14 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
+      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -15460,13 +15514,14 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
+      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -15477,7 +15532,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15507,7 +15563,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15522,7 +15579,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
@@ -15537,7 +15595,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
@@ -15547,14 +15606,14 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
+          "%16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
@@ -15565,13 +15624,14 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16;\n\t"
+      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
+          "%15}, %16;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
@@ -15582,7 +15642,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15614,6 +15675,8 @@ PTXGEN_DEVICE auto tex_grad_acube(
 /// @param coords Where to sample.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", "PTXGEN_HAS_TEX_2DMS_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", "PTXGEN_HAS_TEX_2DMS", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -15637,9 +15700,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", "PTXGEN_HAS_TEX_2DMS_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15648,8 +15709,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", "PTXGEN_HAS_TEX_2DMS_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15658,7 +15718,8 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15677,6 +15738,8 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -15700,9 +15763,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15711,8 +15772,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15721,7 +15781,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15784,8 +15845,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15801,7 +15861,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15817,7 +15877,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15882,8 +15943,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15899,7 +15959,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15915,7 +15975,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15959,6 +16020,8 @@ PTXGEN_DEVICE auto tex_2dms(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
+  PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_TEX_A2DMS_WITH_F16",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", "PTXGEN_HAS_TEX_A2DMS", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -15982,9 +16045,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_TEX_A2DMS_WITH_F16", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15993,8 +16054,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_TEX_A2DMS_WITH_F16X2", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -16003,7 +16063,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16024,6 +16085,8 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
+  PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430",
+      ((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2)));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -16047,9 +16110,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -16058,8 +16119,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -16068,7 +16128,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16132,8 +16193,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -16149,7 +16209,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -16165,7 +16225,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16231,8 +16292,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16, not another floating format");
+    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -16248,7 +16308,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
-      "tex: d must be f16x2, not another floating format");
+        "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -16264,7 +16324,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
+        "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 "
+        "elements); see 'ptxgen show tex'");
   }
 }
 

@@ -4,10 +4,9 @@
 #ifndef PTXGEN_TLD4_CUH
 #define PTXGEN_TLD4_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/registers.cuh"
 #include "detail/tags/texture_component.cuh"
 
 #define PTXGEN_HAS_TLD4_2D (PTXGEN_SM > 0)
@@ -37,49 +36,36 @@ namespace ptxgen {
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_1(texture_component_t<Component>{}, d, texture, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -97,49 +83,36 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_2(texture_component_t<Component>{}, d, texture, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -158,49 +131,36 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_3(texture_component_t<Component>{}, d, texture, coords, offset);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -220,52 +180,39 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_4(texture_component_t<Component>{}, d, texture, coords, offset, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -283,10 +230,10 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -296,17 +243,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -316,17 +257,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -336,17 +271,16 @@ PTXGEN_DEVICE void tld4_2d(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_5(texture_component_t<Component>{}, d, resident, texture, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -366,10 +300,10 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -379,17 +313,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -399,17 +327,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -419,17 +341,16 @@ PTXGEN_DEVICE void tld4_2d(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_6(texture_component_t<Component>{}, d, resident, texture, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -449,10 +370,10 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -462,17 +383,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -482,17 +397,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -502,17 +411,16 @@ PTXGEN_DEVICE void tld4_2d(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_7(texture_component_t<Component>{}, d, resident, texture, coords, offset);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -533,10 +441,10 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -547,17 +455,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -568,17 +470,11 @@ PTXGEN_DEVICE void tld4_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -589,17 +485,16 @@ PTXGEN_DEVICE void tld4_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_2d_written_out_8(texture_component_t<Component>{}, d, resident, texture, coords, offset, depth);
+#endif
 }
 
 template <
@@ -644,49 +539,36 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_cube_written_out_1(texture_component_t<Component>{}, d, texture, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -704,52 +586,39 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_cube_written_out_2(texture_component_t<Component>{}, d, texture, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -767,10 +636,10 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -780,17 +649,11 @@ PTXGEN_DEVICE void tld4_cube(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -800,17 +663,11 @@ PTXGEN_DEVICE void tld4_cube(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -820,17 +677,16 @@ PTXGEN_DEVICE void tld4_cube(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_cube_written_out_3(texture_component_t<Component>{}, d, resident, texture, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -850,10 +706,10 @@ PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -864,17 +720,11 @@ PTXGEN_DEVICE void tld4_cube(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -885,17 +735,11 @@ PTXGEN_DEVICE void tld4_cube(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -906,17 +750,16 @@ PTXGEN_DEVICE void tld4_cube(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_cube_written_out_4(texture_component_t<Component>{}, d, resident, texture, coords, depth);
+#endif
 }
 
 template <
@@ -948,49 +791,36 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_1(texture_component_t<Component>{}, d, texture, layer, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1010,49 +840,36 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_2(texture_component_t<Component>{}, d, texture, layer, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1072,52 +889,42 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
+        Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
+        Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
+        Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_3(texture_component_t<Component>{}, d, texture, layer, coords, offset);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1138,52 +945,42 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
+        Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
+        Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
+        Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_4(texture_component_t<Component>{}, d, texture, layer, coords, offset, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1203,10 +1000,10 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1216,17 +1013,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1236,17 +1027,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1256,17 +1041,16 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_5(texture_component_t<Component>{}, d, resident, texture, layer, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1287,10 +1071,10 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1300,17 +1084,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1320,17 +1098,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1340,17 +1112,16 @@ PTXGEN_DEVICE void tld4_a2d(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_6(texture_component_t<Component>{}, d, resident, texture, layer, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1371,10 +1142,10 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1385,17 +1156,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1406,17 +1171,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1427,17 +1186,16 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_7(texture_component_t<Component>{}, d, resident, texture, layer, coords, offset);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1459,10 +1217,10 @@ PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1473,17 +1231,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1494,17 +1246,11 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1515,17 +1261,17 @@ PTXGEN_DEVICE void tld4_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_a2d_written_out_8(texture_component_t<Component>{}, d, resident, texture, layer, coords, offset,
+      depth);
+#endif
 }
 
 template <
@@ -1572,49 +1318,36 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_acube_written_out_1(texture_component_t<Component>{}, d, texture, layer, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1634,52 +1367,39 @@ PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_acube_written_out_2(texture_component_t<Component>{}, d, texture, layer, coords, depth);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1699,10 +1419,10 @@ PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1712,17 +1432,11 @@ PTXGEN_DEVICE void tld4_acube(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1732,17 +1446,11 @@ PTXGEN_DEVICE void tld4_acube(
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1752,17 +1460,16 @@ PTXGEN_DEVICE void tld4_acube(
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_acube_written_out_3(texture_component_t<Component>{}, d, resident, texture, layer, coords);
+#endif
 }
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -1783,10 +1490,10 @@ PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
+#if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1797,17 +1504,11 @@ PTXGEN_DEVICE void tld4_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1818,17 +1519,11 @@ PTXGEN_DEVICE void tld4_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
@@ -1839,17 +1534,16 @@ PTXGEN_DEVICE void tld4_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
-    PTXGEN_FORMS_1C523739("tld4")
-#undef PTXGEN_FORM
-#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
+#else
+  return detail::tld4_acube_written_out_4(texture_component_t<Component>{}, d, resident, texture, layer, coords, depth);
+#endif
 }
 
 template <

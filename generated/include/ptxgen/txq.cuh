@@ -4,7 +4,6 @@
 #ifndef PTXGEN_TXQ_CUH
 #define PTXGEN_TXQ_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TXQ_WIDTH (PTXGEN_SM > 0)

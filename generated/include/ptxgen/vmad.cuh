@@ -7,14 +7,14 @@
 #ifndef PTXGEN_VMAD_CUH
 #define PTXGEN_VMAD_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/video_types.cuh"
+#include "detail/shared/vmad_body_1.cuh"
+#include "detail/tags/video_mode.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
-#include "detail/tags/video_mode.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VMAD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VMAD_NEG_A (PTXGEN_SM > 0)
@@ -39,31 +39,29 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-  PTXGEN_FORMS_32DACFFF("vmad")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmad_written_out_1(video_types_t<Types>{}, a, b, c, Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -87,44 +85,39 @@ PTXGEN_DEVICE AType vmad(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_written_out_2(video_types_t<Types>{}, a, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -148,44 +141,39 @@ PTXGEN_DEVICE AType vmad(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_written_out_3(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -212,76 +200,21 @@ PTXGEN_DEVICE AType vmad(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+  return detail::vmad_body_1<detail::vmad_body_1_words::vmad>(video_types_t<Types>{}, a, video_part_t<Asel>{},
+      n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
+  return detail::vmad_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
 #endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -299,31 +232,29 @@ PTXGEN_DEVICE auto vmad(Others... others)
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, -%1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-  PTXGEN_FORMS_32DACFFF("vmad")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmad_neg_a_written_out_1(video_types_t<Types>{}, a, b, c, Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -347,44 +278,39 @@ PTXGEN_DEVICE AType vmad_neg_a(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_a_written_out_2(video_types_t<Types>{}, a, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -408,44 +334,39 @@ PTXGEN_DEVICE AType vmad_neg_a(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_a_written_out_3(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -472,76 +393,59 @@ PTXGEN_DEVICE AType vmad_neg_a(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_a_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -559,31 +463,29 @@ PTXGEN_DEVICE auto vmad_neg_a(Others... others)
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, -%3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2, -%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-  PTXGEN_FORMS_32DACFFF("vmad")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmad_neg_c_written_out_1(video_types_t<Types>{}, a, b, c, Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -607,44 +509,39 @@ PTXGEN_DEVICE AType vmad_neg_c(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.b%3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.h%3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_c_written_out_2(video_types_t<Types>{}, a, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -668,44 +565,39 @@ PTXGEN_DEVICE AType vmad_neg_c(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_c_written_out_3(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -732,76 +624,59 @@ PTXGEN_DEVICE AType vmad_neg_c(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.b%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.h%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.b%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.h%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_neg_c_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -819,31 +694,29 @@ PTXGEN_DEVICE auto vmad_neg_c(Others... others)
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmad%4.po%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-  PTXGEN_FORMS_32DACFFF("vmad")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmad_po_written_out_1(video_types_t<Types>{}, a, b, c, Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -867,44 +740,39 @@ PTXGEN_DEVICE AType vmad_po(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_po_written_out_2(video_types_t<Types>{}, a, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -928,44 +796,39 @@ PTXGEN_DEVICE AType vmad_po(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
+#else
+  return detail::vmad_po_written_out_3(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b, c,
+      Hints{}...);
+#endif
 }
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -992,76 +855,21 @@ PTXGEN_DEVICE AType vmad_po(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
-    "vmad takes at most one hint of each kind: video_saturation and video_mode");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad takes video_shr7 or video_shr15 here");
+      "vmad takes at most one hint of each kind: video_saturation and video_mode");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
+      "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
-  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
-    uint32_t d;
 #if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+  return detail::vmad_body_1<detail::vmad_body_1_words::vmad_po>(video_types_t<Types>{}, a, video_part_t<Asel>{},
+      n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
 #else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
+  return detail::vmad_po_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
 #endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
-    uint32_t d;
-#if PTXGEN_CAN_SPLICE
-    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_143580D5("vmad")
-#undef PTXGEN_FORM
-#endif
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

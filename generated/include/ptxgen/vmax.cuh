@@ -7,14 +7,13 @@
 #ifndef PTXGEN_VMAX_CUH
 #define PTXGEN_VMAX_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_op.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
-#include "detail/tags/video_op.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VMAX (PTXGEN_SM > 0)
 
@@ -34,29 +33,27 @@ namespace ptxgen {
 /// @param a The first source.
 /// @param b The second source.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmax%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
-  PTXGEN_FORMS_38548D21("vmax")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmax_written_out_1(video_types_t<Types>{}, a, b, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -78,41 +75,35 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1, %2.b%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1, %2.h%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_2(video_types_t<Types>{}, a, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -134,41 +125,35 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.b%2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.h%2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_3(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -193,75 +178,58 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.b%2, %3.b%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.b%2, %3.h%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.h%2, %3.b%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0, %1.h%2, %3.h%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -284,43 +252,38 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2, %3, %4;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2, %3, %4;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_5(video_types_t<Types>{}, video_part_t<Dsel>{}, n32_t<DpartImm>{}, a, b, c,
+      Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -346,75 +309,58 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2, %3.b%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2, %3.h%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2, %3.b%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2, %3.h%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_6(video_types_t<Types>{}, video_part_t<Dsel>{}, n32_t<DpartImm>{}, a, b,
+      video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -440,75 +386,58 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.b%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.h%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.b%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.h%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_7(video_types_t<Types>{}, video_part_t<Dsel>{}, n32_t<DpartImm>{}, a,
+      video_part_t<Asel>{}, n32_t<ApartImm>{}, b, c, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -537,143 +466,102 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.b%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.b%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.h%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.b%1, %2.h%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.b%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.b%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.h%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmax: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-#if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("vmax%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vmax" M0 M1 " %0.h%1, %2.h%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
-    PTXGEN_FORMS_20F357CA("vmax")
-#undef PTXGEN_FORM
-#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
+#else
+  return detail::vmax_written_out_8(video_types_t<Types>{}, video_part_t<Dsel>{}, n32_t<DpartImm>{}, a,
+      video_part_t<Asel>{}, n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -687,31 +575,28 @@ PTXGEN_DEVICE AType vmax(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vmax takes video_add, video_min or video_max here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(VideoOpHint != dot_video_op::none, "vmax takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmax%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoOpHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vmax" M0 M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
-  PTXGEN_FORMS_A494DD6C("vmax")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmax_written_out_9(video_types_t<Types>{}, a, b, c, Hints{}...);
+#endif
 }
 
 /// Gives the larger of two bytes, halves or words.
@@ -735,16 +620,17 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vmax takes video_add, video_min or video_max here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(VideoOpHint != dot_video_op::none, "vmax takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vmax");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -753,7 +639,6 @@ PTXGEN_DEVICE AType vmax(
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -761,7 +646,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -786,16 +671,17 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vmax takes video_add, video_min or video_max here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(VideoOpHint != dot_video_op::none, "vmax takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vmax");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -804,7 +690,6 @@ PTXGEN_DEVICE AType vmax(
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -812,7 +697,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -840,17 +725,18 @@ PTXGEN_DEVICE AType vmax(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
-    "vmax takes at most one hint of each kind: video_saturation and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vmax takes video_add, video_min or video_max here");
+      "vmax takes at most one hint of each kind: video_saturation and video_op");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(VideoOpHint != dot_video_op::none, "vmax takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vmax");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -860,7 +746,6 @@ PTXGEN_DEVICE AType vmax(
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -870,7 +755,6 @@ PTXGEN_DEVICE AType vmax(
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -880,7 +764,6 @@ PTXGEN_DEVICE AType vmax(
     static_assert(detail::in_range(ApartImm, 0, 1), "vmax: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmax: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vmax");
     asm(PTXGEN_SPLICE("vmax%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -888,7 +771,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 

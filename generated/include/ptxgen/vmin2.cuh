@@ -4,7 +4,6 @@
 #ifndef PTXGEN_VMIN2_CUH
 #define PTXGEN_VMIN2_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -38,31 +37,32 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vmin2(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin2: a, b and c must be any type of 4 bytes");
+      "vmin2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vmin2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vmin2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vmin2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vmin2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vmin2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9 %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin2" M0 " %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin2_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{},
+      n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -86,31 +86,32 @@ PTXGEN_DEVICE auto vmin2(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vmin2_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin2: a, b and c must be any type of 4 bytes");
+      "vmin2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vmin2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vmin2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vmin2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vmin2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vmin2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin2" M0 ".add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin2_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -134,31 +135,32 @@ PTXGEN_DEVICE auto vmin2_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vmin2_sat(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin2: a, b and c must be any type of 4 bytes");
+      "vmin2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vmin2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vmin2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vmin2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vmin2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vmin2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin2" M0 ".sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin2_sat_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_VMIN4_CUH
 #define PTXGEN_VMIN4_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -42,18 +41,21 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vmin4(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vmin4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vmin4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vmin4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vmin4: a1 must be from 0 to 7");
@@ -62,19 +64,18 @@ PTXGEN_DEVICE AType vmin4(
   static_assert(detail::in_range(B2Imm, 0, 7), "vmin4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vmin4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vmin4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin4%13 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin4" M0 " %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin4_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{}, n32_t<A2Imm>{},
+      n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -102,18 +103,21 @@ PTXGEN_DEVICE auto vmin4(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vmin4_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vmin4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vmin4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vmin4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vmin4: a1 must be from 0 to 7");
@@ -122,19 +126,18 @@ PTXGEN_DEVICE AType vmin4_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vmin4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vmin4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vmin4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin4%13.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin4" M0 ".add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin4_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -162,18 +165,21 @@ PTXGEN_DEVICE auto vmin4_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vmin4_sat(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
+      dot_video_types::s32_u32, dot_video_types::s32_s32>,
+      "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
+      "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vmin4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vmin4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vmin4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vmin4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vmin4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vmin4: a1 must be from 0 to 7");
@@ -182,19 +188,18 @@ PTXGEN_DEVICE AType vmin4_sat(
   static_assert(detail::in_range(B2Imm, 0, 7), "vmin4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vmin4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vmin4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vmin4%13.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vmin4" M0 ".sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_6E378C55("vmin4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vmin4_sat_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

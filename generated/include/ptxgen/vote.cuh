@@ -4,7 +4,6 @@
 #ifndef PTXGEN_VOTE_CUH
 #define PTXGEN_VOTE_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_VOTE_ALL (PTXGEN_SM > 0 && PTXGEN_SM < 70)

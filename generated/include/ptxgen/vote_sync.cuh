@@ -6,7 +6,6 @@
 #ifndef PTXGEN_VOTE_SYNC_CUH
 #define PTXGEN_VOTE_SYNC_CUH
 
-#include "detail/core.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_VOTE_SYNC_ALL (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)

@@ -8,14 +8,13 @@
 #ifndef PTXGEN_VSET_CUH
 #define PTXGEN_VSET_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/comparison.cuh"
-#include "detail/tags/video_types.cuh"
-#include "detail/tags/video_part.cuh"
 #include "detail/tags/video_op.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSET (PTXGEN_SM > 0)
 
@@ -36,31 +35,28 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset%3%4 %0, %1, %2;", 3, Types, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
-#else
-#define PTXGEN_FORM(M0, M1) asm("vset" M0 M1 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
-  PTXGEN_FORMS_E0DEB679("vset")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset_written_out_1(video_types_t<Types>{}, a, b, Hints{}...);
+#endif
 }
 
 /// Compares two bytes, halves or words, and gives 1 or 0.
@@ -83,17 +79,18 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.b%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -101,14 +98,13 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.h%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -132,17 +128,18 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1.b%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
@@ -150,14 +147,13 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%4%5 %0, %1.h%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -184,18 +180,19 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -205,7 +202,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -215,7 +211,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -225,7 +220,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -233,7 +227,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -258,17 +252,18 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0.b%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -277,7 +272,6 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6 %0.h%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -285,7 +279,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -313,18 +307,19 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -334,7 +329,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -344,7 +338,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -354,7 +347,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -362,7 +354,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -390,18 +382,19 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -411,7 +404,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -421,7 +413,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -431,7 +422,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -439,7 +429,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -470,19 +460,20 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -493,7 +484,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -504,7 +494,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -515,7 +504,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -526,7 +514,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -537,7 +524,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -548,7 +534,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -559,7 +544,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -567,7 +551,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -590,16 +574,16 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vset takes video_add, video_min or video_max here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("vset");
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset%4%5%6 %0, %1, %2, %3;", 4, Types, ComparisonHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
@@ -629,18 +613,18 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vset takes video_add, video_min or video_max here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -649,7 +633,6 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -657,7 +640,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -683,18 +666,18 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vset takes video_add, video_min or video_max here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -703,7 +686,6 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -711,7 +693,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -740,19 +722,19 @@ PTXGEN_DEVICE AType vset(
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
-    "vset takes at most one hint of each kind: comparison and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vset takes video_add, video_min or video_max here");
+      "vset takes at most one hint of each kind: comparison and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt,
+      dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
+      "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -762,7 +744,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -772,7 +753,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -782,7 +762,6 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vset");
     asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -790,7 +769,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
+        "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 

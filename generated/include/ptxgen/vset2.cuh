@@ -4,7 +4,6 @@
 #ifndef PTXGEN_VSET2_CUH
 #define PTXGEN_VSET2_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -47,31 +46,30 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_eq(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_eq_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -95,31 +93,30 @@ PTXGEN_DEVICE auto vset2_eq(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_eq_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_eq_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -143,31 +140,30 @@ PTXGEN_DEVICE auto vset2_eq_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ne(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_ne_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -191,31 +187,30 @@ PTXGEN_DEVICE auto vset2_ne(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ne_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_ne_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -239,31 +234,30 @@ PTXGEN_DEVICE auto vset2_ne_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_lt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_lt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -287,31 +281,30 @@ PTXGEN_DEVICE auto vset2_lt(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_lt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_lt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -335,31 +328,30 @@ PTXGEN_DEVICE auto vset2_lt_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_le(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".le %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_le_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -383,31 +375,30 @@ PTXGEN_DEVICE auto vset2_le(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_le_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_le_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -431,31 +422,30 @@ PTXGEN_DEVICE auto vset2_le_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_gt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_gt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -479,31 +469,30 @@ PTXGEN_DEVICE auto vset2_gt(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_gt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_gt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -527,31 +516,30 @@ PTXGEN_DEVICE auto vset2_gt_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ge(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_ge_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -575,31 +563,30 @@ PTXGEN_DEVICE auto vset2_ge(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ge_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset2: a, b and c must be any type of 4 bytes");
+      "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
   static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset2%9.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset2" M0 ".ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset2")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset2_ge_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
+      n32_t<A0Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_VSET4_CUH
 #define PTXGEN_VSET4_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -51,18 +50,19 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_eq(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -71,19 +71,18 @@ PTXGEN_DEVICE AType vset4_eq(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_eq_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -111,18 +110,19 @@ PTXGEN_DEVICE auto vset4_eq(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_eq_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -131,19 +131,18 @@ PTXGEN_DEVICE AType vset4_eq_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_eq_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -171,18 +170,19 @@ PTXGEN_DEVICE auto vset4_eq_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ne(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -191,19 +191,18 @@ PTXGEN_DEVICE AType vset4_ne(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_ne_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -231,18 +230,19 @@ PTXGEN_DEVICE auto vset4_ne(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ne_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -251,19 +251,18 @@ PTXGEN_DEVICE AType vset4_ne_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_ne_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -291,18 +290,19 @@ PTXGEN_DEVICE auto vset4_ne_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_lt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -311,19 +311,18 @@ PTXGEN_DEVICE AType vset4_lt(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_lt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -351,18 +350,19 @@ PTXGEN_DEVICE auto vset4_lt(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_lt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -371,19 +371,18 @@ PTXGEN_DEVICE AType vset4_lt_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_lt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -411,18 +410,19 @@ PTXGEN_DEVICE auto vset4_lt_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_le(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -431,19 +431,18 @@ PTXGEN_DEVICE AType vset4_le(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_le_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -471,18 +470,19 @@ PTXGEN_DEVICE auto vset4_le(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_le_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -491,19 +491,18 @@ PTXGEN_DEVICE AType vset4_le_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_le_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -531,18 +530,19 @@ PTXGEN_DEVICE auto vset4_le_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_gt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -551,19 +551,18 @@ PTXGEN_DEVICE AType vset4_gt(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_gt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -591,18 +590,19 @@ PTXGEN_DEVICE auto vset4_gt(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_gt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -611,19 +611,18 @@ PTXGEN_DEVICE AType vset4_gt_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_gt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -651,18 +650,19 @@ PTXGEN_DEVICE auto vset4_gt_add(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ge(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -671,19 +671,18 @@ PTXGEN_DEVICE AType vset4_ge(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_ge_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -711,18 +710,19 @@ PTXGEN_DEVICE auto vset4_ge(Others... others)
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ge_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
-  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
+      dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-    "vset4: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+      "vset4: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) ||
+      detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) ||
+      MaskImm == 3210, "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 "
+      "or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
   static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
   static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
@@ -731,19 +731,18 @@ PTXGEN_DEVICE AType vset4_ge_add(
   static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
   static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vset4%13.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
       "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
       "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
-#else
-#define PTXGEN_FORM(M0) asm("vset4" M0 ".ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  PTXGEN_FORMS_0EADDF1D("vset4")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vset4_ge_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
+      n32_t<A2Imm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{}, n32_t<B3Imm>{}, n32_t<B2Imm>{}, n32_t<B1Imm>{}, n32_t<B0Imm>{});
+#endif
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

@@ -10,15 +10,14 @@
 #ifndef PTXGEN_VSHL_CUH
 #define PTXGEN_VSHL_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/tags/video_types.cuh"
-#include "detail/tags/video_part.cuh"
-#include "detail/tags/video_saturation.cuh"
 #include "detail/tags/video_mode.cuh"
 #include "detail/tags/video_op.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_saturation.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSHL (PTXGEN_SM > 0)
 
@@ -39,33 +38,30 @@ namespace ptxgen {
 /// @param a The value to shift.
 /// @param b How many bits.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
-  uint32_t d;
 #if PTXGEN_CAN_SPLICE
+  uint32_t d;
   asm(PTXGEN_SPLICE("vshl%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
       PTXGEN_TEXT(VideoModeHint));
-#else
-#define PTXGEN_FORM(M0, M1, M2) asm("vshl" M0 M1 M2 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
-  PTXGEN_FORMS_B0866E0A("vshl")
-#undef PTXGEN_FORM
-#endif
   return detail::to<AType>(d);
+#else
+  return detail::vshl_written_out_1(video_types_t<Types>{}, a, b, Hints{}...);
+#endif
 }
 
 /// Shifts a byte, half or word left.
@@ -89,17 +85,18 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -108,7 +105,6 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -116,7 +112,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -141,17 +137,18 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -160,7 +157,6 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -168,7 +164,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -196,18 +192,19 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -217,7 +214,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -227,7 +223,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -237,7 +232,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
@@ -245,7 +239,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -271,17 +265,18 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -290,7 +285,6 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -298,7 +292,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -327,18 +321,19 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -348,7 +343,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -358,7 +352,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -368,7 +361,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -376,7 +368,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -405,18 +397,19 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -426,7 +419,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -436,7 +428,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -446,7 +437,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -454,7 +444,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -486,19 +476,20 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
+      "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -509,7 +500,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -520,7 +510,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -531,7 +520,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -542,7 +530,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -553,7 +540,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -564,7 +550,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -575,7 +560,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
@@ -583,7 +567,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -607,16 +591,16 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vshl takes video_add, video_min or video_max here");
+      "vshl takes video_clamp or video_wrap here");
+  static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
-  uint32_t d;
   PTXGEN_NEEDS_SPLICING("vshl");
+  uint32_t d;
   asm(PTXGEN_SPLICE("vshl%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
@@ -647,18 +631,18 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vshl takes video_add, video_min or video_max here");
+      "vshl takes video_clamp or video_wrap here");
+  static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -667,7 +651,6 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -675,7 +658,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -702,18 +685,18 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vshl takes video_add, video_min or video_max here");
+      "vshl takes video_clamp or video_wrap here");
+  static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -722,7 +705,6 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
@@ -730,7 +712,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -760,19 +742,19 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
-    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
-  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
-    "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
+      "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
+  static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
+      "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
-    "vshl takes video_clamp or video_wrap here");
-  static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
-    "vshl takes video_add, video_min or video_max here");
+      "vshl takes video_clamp or video_wrap here");
+  static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -782,7 +764,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -792,7 +773,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -802,7 +782,6 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    PTXGEN_NEEDS_SPLICING("vshl");
     asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
@@ -810,7 +789,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
+        "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 

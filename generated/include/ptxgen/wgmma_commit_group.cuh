@@ -4,9 +4,7 @@
 #ifndef PTXGEN_WGMMA_COMMIT_GROUP_CUH
 #define PTXGEN_WGMMA_COMMIT_GROUP_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_WGMMA_COMMIT_GROUP (PTXGEN_SM_90A)

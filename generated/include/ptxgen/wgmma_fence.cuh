@@ -6,9 +6,7 @@
 #ifndef PTXGEN_WGMMA_FENCE_CUH
 #define PTXGEN_WGMMA_FENCE_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_WGMMA_FENCE (PTXGEN_SM_90A)

@@ -9,10 +9,8 @@
 #ifndef PTXGEN_WGMMA_WAIT_GROUP_CUH
 #define PTXGEN_WGMMA_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
 #include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_WGMMA_WAIT_GROUP (PTXGEN_SM_90A)
@@ -31,8 +29,7 @@ namespace ptxgen {
 /// @param registers The accumulators and registers of A, so that the compiler uses them only after the wait.
 template <int PendingImm, class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
-  static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "wgmma.wait_group: pending must be from 0 to 2147483647");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647), "wgmma.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", "PTXGEN_HAS_WGMMA_WAIT_GROUP", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(PendingImm) : "memory");

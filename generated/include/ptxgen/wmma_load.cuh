@@ -11,13 +11,20 @@
 #ifndef PTXGEN_WMMA_LOAD_CUH
 #define PTXGEN_WMMA_LOAD_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/wmma_load_body_1.cuh"
+#include "detail/shared/wmma_load_body_2.cuh"
+#include "detail/shared/wmma_load_body_3.cuh"
+#include "detail/shared/wmma_load_body_4.cuh"
+#include "detail/shared/wmma_load_body_5.cuh"
+#include "detail/shared/wmma_load_body_6.cuh"
+#include "detail/shared/wmma_load_c_body_7.cuh"
+#include "detail/shared/wmma_load_c_body_8.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16 (PTXGEN_SM >= 80)
@@ -97,6 +104,9 @@
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/wmma_load.cuh"
+#endif
 #include "detail/gates/sm70_ptx630.cuh"
 #include "detail/gates/sm80_ptx700.cuh"
 #include "detail/gates/sm72_ptx630.cuh"
@@ -115,13 +125,14 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -148,7 +159,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -165,13 +176,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -198,7 +210,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -217,13 +229,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -247,7 +260,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -264,13 +277,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -294,7 +308,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -314,67 +328,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_1<detail::wmma_load_body_1_words::wmma_load_a_row_m16n16k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -391,67 +352,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_2<detail::wmma_load_body_2_words::wmma_load_a_row_m16n16k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -469,13 +378,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -502,7 +412,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -519,13 +429,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -552,7 +463,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -571,13 +482,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
@@ -601,7 +513,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -618,13 +530,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
@@ -648,7 +561,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -668,67 +581,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_3<detail::wmma_load_body_3_words::wmma_load_a_row_m8n32k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -745,67 +605,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_row_m8n32k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -823,13 +631,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -856,7 +665,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -873,13 +682,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -906,7 +716,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -925,13 +735,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -958,7 +769,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -975,13 +786,14 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -1008,7 +820,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1028,67 +840,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_a_row_m32n8k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -1105,67 +864,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_a_row_m32n8k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1183,12 +890,13 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -1212,7 +920,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1229,12 +937,13 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -1258,7 +967,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1277,7 +986,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -1297,7 +1006,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1314,7 +1023,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -1334,7 +1043,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1353,10 +1062,10 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
-    "wmma.load: d must be s4, not another floating format");
+      "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1381,7 +1090,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1398,10 +1107,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
-    "wmma.load: d must be s4, not another floating format");
+      "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1426,7 +1135,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1445,10 +1154,10 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_s4(SpaceType space, DType&& d, Others
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
-    "wmma.load: d must be u4, not another floating format");
+      "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1473,7 +1182,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1490,10 +1199,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
-    "wmma.load: d must be u4, not another floating format");
+      "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1518,7 +1227,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1537,10 +1246,10 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_u4(SpaceType space, DType&& d, Others
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
-    "wmma.load: d must be b1, not another floating format");
+      "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1565,7 +1274,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1582,10 +1291,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
-    "wmma.load: d must be b1, not another floating format");
+      "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1610,7 +1319,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1629,13 +1338,14 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k128_b1(SpaceType space, DType&& d, Other
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -1662,7 +1372,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1679,13 +1389,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -1712,7 +1423,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1731,13 +1442,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -1761,7 +1473,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1778,13 +1490,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -1808,7 +1521,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1828,67 +1541,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_1<detail::wmma_load_body_1_words::wmma_load_a_col_m16n16k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -1905,67 +1565,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_2<detail::wmma_load_body_2_words::wmma_load_a_col_m16n16k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1983,13 +1591,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2016,7 +1625,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2033,13 +1642,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2066,7 +1676,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2085,13 +1695,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
@@ -2115,7 +1726,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2132,13 +1743,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
@@ -2162,7 +1774,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2182,67 +1794,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_3<detail::wmma_load_body_3_words::wmma_load_a_col_m8n32k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -2259,67 +1818,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_a_col_m8n32k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -2337,13 +1844,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2370,7 +1878,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2387,13 +1895,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2420,7 +1929,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2439,13 +1948,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2472,7 +1982,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2489,13 +1999,14 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2522,7 +2033,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2542,67 +2053,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_a_col_m32n8k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -2619,67 +2077,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_a_col_m32n8k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_a_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -2697,12 +2103,13 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -2726,7 +2133,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2743,12 +2150,13 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -2772,7 +2180,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2791,7 +2199,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -2811,7 +2219,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2828,7 +2236,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -2848,7 +2256,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2867,13 +2275,14 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2900,7 +2309,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2917,13 +2326,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2950,7 +2360,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2969,13 +2379,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -2999,7 +2410,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3016,13 +2427,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -3046,7 +2458,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3066,67 +2478,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_1<detail::wmma_load_body_1_words::wmma_load_b_row_m16n16k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -3143,67 +2502,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_2<detail::wmma_load_body_2_words::wmma_load_b_row_m16n16k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -3221,13 +2528,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3254,7 +2562,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3271,13 +2579,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3304,7 +2613,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3323,13 +2632,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3356,7 +2666,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3373,13 +2683,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3406,7 +2717,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3426,67 +2737,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_b_row_m8n32k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -3503,67 +2761,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_b_row_m8n32k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -3581,13 +2787,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3614,7 +2821,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3631,13 +2838,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3664,7 +2872,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3683,13 +2891,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
@@ -3713,7 +2922,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3730,13 +2939,14 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
@@ -3760,7 +2970,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3780,67 +2990,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_3<detail::wmma_load_body_3_words::wmma_load_b_row_m32n8k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -3857,67 +3014,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_row_m32n8k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -3935,12 +3040,13 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -3964,7 +3070,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3981,12 +3087,13 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -4010,7 +3117,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4029,7 +3136,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -4049,7 +3156,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4066,7 +3173,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -4086,7 +3193,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4105,13 +3212,14 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4138,7 +3246,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4155,13 +3263,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4188,7 +3297,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4207,13 +3316,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -4237,7 +3347,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4254,13 +3364,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -4284,7 +3395,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4304,67 +3415,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_1<detail::wmma_load_body_1_words::wmma_load_b_col_m16n16k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -4381,67 +3439,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_2<detail::wmma_load_body_2_words::wmma_load_b_col_m16n16k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -4459,13 +3465,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4492,7 +3499,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4509,13 +3516,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4542,7 +3550,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4561,13 +3569,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4594,7 +3603,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4611,13 +3620,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4644,7 +3654,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4664,67 +3674,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_5<detail::wmma_load_body_5_words::wmma_load_b_col_m8n32k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -4741,67 +3698,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_6<detail::wmma_load_body_6_words::wmma_load_b_col_m8n32k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -4819,13 +3724,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4852,7 +3758,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4869,13 +3775,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4902,7 +3809,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4921,13 +3828,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
@@ -4951,7 +3859,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4968,13 +3876,14 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16", true);
+      "wmma.load: d and addr must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
@@ -4998,7 +3907,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5018,67 +3927,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_3<detail::wmma_load_body_3_words::wmma_load_b_col_m32n8k16>(space_t<Space>{}, d, addr);
+#else
+  return detail::wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -5095,67 +3951,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
-  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-      "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-      "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_body_4<detail::wmma_load_body_4_words::wmma_load_b_col_m32n8k16>(space_t<Space>{}, d, addr,
+      stride);
+#else
+  return detail::wmma_load_b_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5173,12 +3977,13 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -5202,7 +4007,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5219,12 +4024,13 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and what addr points to must be any type of 4 bytes");
+      "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32", true);
+      "wmma.load: d and addr must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -5248,7 +4054,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5267,7 +4073,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -5287,7 +4093,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5304,7 +4110,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -5324,7 +4130,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5343,10 +4149,10 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
-    "wmma.load: d must be s4, not another floating format");
+      "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5371,7 +4177,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5388,10 +4194,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
-    "wmma.load: d must be s4, not another floating format");
+      "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5416,7 +4222,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5435,10 +4241,10 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_s4(SpaceType space, DType&& d, Others
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
-    "wmma.load: d must be u4, not another floating format");
+      "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5463,7 +4269,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5480,10 +4286,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
-    "wmma.load: d must be u4, not another floating format");
+      "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5508,7 +4314,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5527,10 +4333,10 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_u4(SpaceType space, DType&& d, Others
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
-    "wmma.load: d must be b1, not another floating format");
+      "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5555,7 +4361,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5572,10 +4378,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
-    "wmma.load: d must be b1, not another floating format");
+      "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5600,7 +4406,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5619,13 +4425,14 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k128_b1(SpaceType space, DType&& d, Other
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -5649,7 +4456,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5666,13 +4473,14 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -5696,7 +4504,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5716,63 +4524,16 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -5789,63 +4550,16 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_row_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -5863,13 +4577,14 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -5893,7 +4608,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5910,13 +4625,14 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -5940,7 +4656,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5960,63 +4676,16 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -6033,63 +4702,16 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_row_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -6107,13 +4729,14 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6137,7 +4760,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6154,13 +4777,14 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6184,7 +4808,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6204,63 +4828,16 @@ PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -6277,63 +4854,16 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_row_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -6351,13 +4881,14 @@ PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6381,7 +4912,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6398,13 +4929,14 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6428,7 +4960,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6448,63 +4980,16 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -6521,63 +5006,16 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_col_m16n16k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -6595,13 +5033,14 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others.
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6625,7 +5064,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6642,13 +5081,14 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6672,7 +5112,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6692,63 +5132,16 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -6765,63 +5158,16 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_col_m8n32k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -6839,13 +5185,14 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6869,7 +5216,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6886,13 +5233,14 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.load: what addr points to must be any type of 2 bytes");
+      "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
-    "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16", true);
+      "wmma.load: d and addr must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6916,7 +5264,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6936,63 +5284,16 @@ PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
+      addr);
+#else
+  return detail::wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>{}, d, addr);
+#endif
 }
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -7009,63 +5310,16 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
+      addr, stride);
+#else
+  return detail::wmma_load_c_col_m32n8k16_written_out_2(space_t<Space>{}, d, addr, stride);
+#endif
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -7083,7 +5337,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
@@ -7103,7 +5357,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7120,7 +5374,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
@@ -7140,7 +5394,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7159,7 +5413,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k8(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -7179,7 +5433,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7196,7 +5450,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -7216,7 +5470,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7235,7 +5489,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
@@ -7255,7 +5509,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7272,7 +5526,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
@@ -7292,7 +5546,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7311,7 +5565,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k32(SpaceType space, DType&& d, Others...
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
@@ -7331,7 +5585,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7348,7 +5602,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
@@ -7368,7 +5622,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7387,7 +5641,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k128(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
@@ -7407,7 +5661,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7424,7 +5678,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
@@ -7444,7 +5698,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7463,7 +5717,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k8(SpaceType space, DType&& d, Others..
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -7483,7 +5737,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7500,7 +5754,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
@@ -7520,7 +5774,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7539,7 +5793,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n8k4(SpaceType space, DType&& d, Others... 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
@@ -7559,7 +5813,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7576,7 +5830,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
@@ -7596,7 +5850,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7615,7 +5869,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n8k32(SpaceType space, DType&& d, Others...
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
@@ -7635,7 +5889,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7652,7 +5906,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load takes space_global, space_shared or space_generic here");
+      "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
@@ -7672,7 +5926,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
+        "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 

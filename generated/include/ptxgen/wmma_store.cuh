@@ -7,13 +7,14 @@
 #ifndef PTXGEN_WMMA_STORE_CUH
 #define PTXGEN_WMMA_STORE_CUH
 
-#include "detail/core.cuh"
 #include "detail/addresses.cuh"
-#include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/refusal.cuh"
-#include "detail/tags/space.cuh"
 #include "detail/formats.cuh"
+#include "detail/holders.cuh"
+#include "detail/refusal.cuh"
+#include "detail/registers.cuh"
+#include "detail/shared/wmma_store_d_body_1.cuh"
+#include "detail/shared/wmma_store_d_body_2.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -43,6 +44,9 @@
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/wmma_store.cuh"
+#endif
 #include "detail/gates/sm70_ptx630.cuh"
 #include "detail/gates/sm72_ptx630.cuh"
 #include "detail/gates/sm80_ptx700.cuh"
@@ -61,14 +65,15 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
@@ -92,7 +97,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -110,14 +115,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -141,7 +147,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -162,64 +168,17 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m16n16k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -237,64 +196,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_row_m16n16k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -312,14 +224,15 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, Va
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
@@ -343,7 +256,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -361,14 +274,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -392,7 +306,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -413,64 +327,17 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m8n32k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -488,64 +355,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_row_m8n32k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -563,14 +383,15 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
@@ -594,7 +415,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -612,14 +433,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -643,7 +465,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -664,64 +486,17 @@ PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m32n8k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -739,64 +514,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_row_m32n8k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -814,14 +542,15 @@ PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
@@ -845,7 +574,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -863,14 +592,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -894,7 +624,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -915,64 +645,17 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m16n16k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -990,64 +673,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_col_m16n16k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -1065,14 +701,15 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, Va
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
@@ -1096,7 +733,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1114,14 +751,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -1145,7 +783,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1166,64 +804,17 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m8n32k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -1241,64 +832,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_col_m8n32k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -1316,14 +860,15 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
@@ -1347,7 +892,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1365,14 +910,15 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
-    "wmma.store: what addr points to must be any type of 2 bytes");
+      "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
-    "wmma.store: addr and values must be f16, not another floating format");
+      "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
+      true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -1396,7 +942,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1417,64 +963,17 @@ PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16_f16(
 template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7])
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m32n8k16>(space_t<Space>{},
+      addr, values);
+#else
+  return detail::wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>{}, addr, values);
+#endif
 }
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -1492,64 +991,17 @@ template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = 
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
-  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    auto values_reg = detail::each_to<float>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
-        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
-        "f"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
-    auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
-  }
+#if PTXGEN_CAN_SPLICE
+  return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(space_t<Space>{},
+      addr, values, stride);
+#else
+  return detail::wmma_store_d_col_m32n8k16_written_out_2(space_t<Space>{}, addr, values, stride);
+#endif
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -1567,7 +1019,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
@@ -1591,7 +1043,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1609,7 +1061,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
@@ -1633,7 +1085,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1652,7 +1104,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k8(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
@@ -1673,7 +1125,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1690,7 +1142,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
@@ -1711,7 +1163,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1730,7 +1182,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k4(SpaceType space, AddrType addr, Value
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
@@ -1751,7 +1203,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1769,7 +1221,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
@@ -1790,7 +1242,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1809,7 +1261,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k32(SpaceType space, AddrType addr, Valu
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
@@ -1830,7 +1282,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1848,7 +1300,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
@@ -1869,7 +1321,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1888,7 +1340,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k128(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
@@ -1912,7 +1364,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1930,7 +1382,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
@@ -1954,7 +1406,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1973,7 +1425,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k8(SpaceType space, AddrType addr, Val
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
@@ -1994,7 +1446,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2011,7 +1463,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
@@ -2032,7 +1484,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2051,7 +1503,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n8k4(SpaceType space, AddrType addr, Value
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
@@ -2072,7 +1524,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2090,7 +1542,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
@@ -2111,7 +1563,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2130,7 +1582,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n8k32(SpaceType space, AddrType addr, Valu
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
@@ -2151,7 +1603,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2169,7 +1621,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store takes space_global, space_shared or space_generic here");
+      "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
@@ -2190,7 +1642,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
+        "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 

@@ -4,7 +4,6 @@
 #ifndef PTXGEN_XOR_CUH
 #define PTXGEN_XOR_CUH
 
-#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -56,7 +55,8 @@ PTXGEN_DEVICE AType xor_(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "xor has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show xor'");
+        "xor has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of "
+        "2, 4 or 8 bytes); see 'ptxgen show xor'");
   }
 }
 

@@ -12,14 +12,13 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_F16_F16_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_F16_F16_CUH
 
-#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
+#include "../detail/formats.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
-#include "../detail/registers.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/registers.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
-#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -52,15 +51,16 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
-    "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
+      "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType>,
-    "wgmma.mma_async.sp: d must be f16x2, not another floating format");
+      "wgmma.mma_async.sp: d must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async.sp: trans_a must be from 0 to 1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async.sp: trans_b must be from 0 to 1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16",
+      true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     asm volatile(
@@ -80,7 +80,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10, %11, %12;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10, "
+          "%11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -93,10 +94,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, %6, %7, %8, %9, accumulate_, %11, %12, %13, %14;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, %6, %7, %8, %9, accumulate_, "
+          "%11, %12, %13, %14;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5])
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
@@ -107,7 +108,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, "
+          "accumulate_, %13, %14, %15, %16;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
@@ -121,7 +123,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, "
+          "%15, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -134,7 +137,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, "
+          "%17, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -147,7 +151,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, "
+          "%19, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -160,7 +165,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, "
+          "%21, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -173,7 +179,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, "
+          "%23, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -186,7 +193,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, "
+          "%25, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -199,7 +207,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, "
+          "%27, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -212,7 +221,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, "
+          "%29, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -225,7 +235,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, "
+          "%31, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -238,7 +249,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, "
+          "%33, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -251,7 +263,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, "
+          "%35, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -264,7 +277,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, "
+          "%37, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -277,7 +291,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, "
+          "%39, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -290,7 +305,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, "
+          "%41, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -303,7 +319,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, "
+          "%43, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -316,7 +333,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, "
+          "%45, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -329,7 +347,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, "
+          "%47, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -342,7 +361,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, "
+          "%49, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -355,7 +375,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, "
+          "%51, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -368,7 +389,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, "
+          "%53, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -381,7 +403,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, "
+          "%55, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -394,7 +417,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, "
+          "%57, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -407,7 +431,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, "
+          "%59, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -420,7 +445,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, "
+          "%61, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -433,7 +459,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, "
+          "%63, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -446,7 +473,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, "
+          "%65, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -459,7 +487,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, "
+          "%67, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -472,7 +501,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70, %71, %72;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, "
+          "%69, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -481,7 +511,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async.sp'");
+        "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, "
+        "26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
+        "wgmma.mma_async.sp'");
   }
 }
 
@@ -508,14 +540,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
-    "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
+      "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType>,
-    "wgmma.mma_async.sp: d and a must be f16x2, not another floating format");
+      "wgmma.mma_async.sp: d and a must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async.sp: trans_b must be from 0 to 1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16",
+      true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -523,7 +556,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, %11, %12;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, "
+          "%11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -538,7 +572,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13, %14;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, "
+          "accumulate_, %12, %13, %14;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -553,10 +588,10 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, %11, %12, accumulate_, %14, %15, %16;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, %11, "
+          "%12, accumulate_, %14, %15, %16;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5])
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
@@ -569,7 +604,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, %13, %14, accumulate_, %16, %17, %18;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
@@ -585,7 +621,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19, %20;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, "
+          "%16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -600,7 +637,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21, %22;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, "
+          "%18, accumulate_, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -615,7 +653,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23, %24;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, "
+          "%20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -630,7 +669,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25, %26;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, "
+          "%22, accumulate_, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -645,7 +685,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27, %28;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, "
+          "%24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -660,7 +701,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29, %30;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, "
+          "%26, accumulate_, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -675,7 +717,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31, %32;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, "
+          "%28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -690,7 +733,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33, %34;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, "
+          "%30, accumulate_, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -705,7 +749,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35, %36;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, "
+          "%32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -720,7 +765,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37, %38;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, "
+          "%34, accumulate_, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -735,7 +781,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39, %40;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, "
+          "%36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -750,7 +797,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41, %42;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, "
+          "%38, accumulate_, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -765,7 +813,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43, %44;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, "
+          "%40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -780,7 +829,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45, %46;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, "
+          "%42, accumulate_, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -795,7 +845,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47, %48;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, "
+          "%44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -810,7 +861,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49, %50;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, "
+          "%46, accumulate_, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -825,7 +877,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51, %52;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, "
+          "%48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -840,7 +893,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53, %54;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, "
+          "%50, accumulate_, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -855,7 +909,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55, %56;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, "
+          "%52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -870,7 +925,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57, %58;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, "
+          "%54, accumulate_, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -885,7 +941,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59, %60;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, "
+          "%56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -900,7 +957,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61, %62;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, "
+          "%58, accumulate_, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -915,7 +973,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63, %64;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, "
+          "%60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -930,7 +989,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65, %66;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, "
+          "%62, accumulate_, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -945,7 +1005,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67, %68;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, "
+          "%64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -960,7 +1021,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69, %70;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, "
+          "%66, accumulate_, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -975,7 +1037,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71, %72;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, "
+          "%68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -990,7 +1053,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73, %74;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, "
+          "%70, accumulate_, %72, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
@@ -1000,7 +1064,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async.sp'");
+        "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, "
+        "26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
+        "wgmma.mma_async.sp'");
   }
 }
 

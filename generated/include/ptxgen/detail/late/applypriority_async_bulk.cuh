@@ -7,9 +7,7 @@
 #elif !defined(PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH)
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm107f_ptx940.cuh"

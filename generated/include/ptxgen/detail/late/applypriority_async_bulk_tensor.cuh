@@ -7,11 +7,10 @@
 #elif !defined(PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH)
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
+#include "../registers.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm107f_ptx940.cuh"
 

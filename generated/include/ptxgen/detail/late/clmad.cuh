@@ -7,8 +7,6 @@
 #elif !defined(PTXGEN_CLMAD_CUH)
 #define PTXGEN_CLMAD_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../../detail/gates/sm80_ptx930.cuh"
 

@@ -7,9 +7,7 @@
 #elif !defined(PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH)
 #define PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx860.cuh"

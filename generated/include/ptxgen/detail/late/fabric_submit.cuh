@@ -7,8 +7,6 @@
 #elif !defined(PTXGEN_FABRIC_SUBMIT_CUH)
 #define PTXGEN_FABRIC_SUBMIT_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../../detail/gates/sm100_ptx930.cuh"
 #include "../../detail/gates/sm100_ptx950.cuh"

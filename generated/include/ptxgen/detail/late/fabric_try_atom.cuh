@@ -7,14 +7,12 @@
 #elif !defined(PTXGEN_FABRIC_TRY_ATOM_CUH)
 #define PTXGEN_FABRIC_TRY_ATOM_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
-#include "../tags/scope.cuh"
-#include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx940.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_ATOM 0

@@ -7,12 +7,10 @@
 #elif !defined(PTXGEN_FABRIC_TRY_PUT_CUH)
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx930.cuh"
 #include "../../detail/gates/sm100_ptx940.cuh"

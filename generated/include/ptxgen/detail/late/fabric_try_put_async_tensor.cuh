@@ -7,13 +7,12 @@
 #elif !defined(PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH)
 #define PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
+#include "../registers.cuh"
 #include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm107f_ptx940.cuh"
 

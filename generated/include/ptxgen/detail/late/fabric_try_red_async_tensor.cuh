@@ -7,15 +7,14 @@
 #elif !defined(PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH)
 #define PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
-#include "../tags/scope.cuh"
-#include "../tags/space.cuh"
+#include "../registers.cuh"
 #include "../tags/op.cuh"
+#include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/sm107f_ptx940.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR 0

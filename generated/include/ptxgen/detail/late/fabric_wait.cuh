@@ -7,10 +7,8 @@
 #elif !defined(PTXGEN_FABRIC_WAIT_CUH)
 #define PTXGEN_FABRIC_WAIT_CUH
 
-#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../../detail/gates/sm100_ptx930.cuh"
 

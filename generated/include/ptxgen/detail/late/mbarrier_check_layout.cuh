@@ -7,12 +7,10 @@
 #elif !defined(PTXGEN_MBARRIER_CHECK_LAYOUT_CUH)
 #define PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/space.cuh"
 #include "../tags/layout.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/sm90_ptx930.cuh"
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT 0

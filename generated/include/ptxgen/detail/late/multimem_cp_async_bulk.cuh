@@ -7,12 +7,10 @@
 #elif !defined(PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH)
 #define PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm90_ptx910.cuh"
 #include "../../detail/gates/sm100_ptx910.cuh"

@@ -7,14 +7,12 @@
 #elif !defined(PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH)
 #define PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
-#include "../tags/scope.cuh"
-#include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/sm90_ptx910.cuh"
 #include "../../detail/gates/sm90_ptx940.cuh"
 

@@ -7,14 +7,12 @@
 #elif !defined(PTXGEN_MULTIMEM_RED_ASYNC_CUH)
 #define PTXGEN_MULTIMEM_RED_ASYNC_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/sem.cuh"
-#include "../tags/scope.cuh"
-#include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../tags/scope.cuh"
+#include "../tags/sem.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx930.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC 0

@@ -7,10 +7,9 @@
 #elif !defined(PTXGEN_SPCOMPRESS_CUH)
 #define PTXGEN_SPCOMPRESS_CUH
 
-#include "../core.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
+#include "../registers.cuh"
 #include "../../detail/gates/sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 0

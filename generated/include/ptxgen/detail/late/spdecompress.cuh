@@ -7,10 +7,9 @@
 #elif !defined(PTXGEN_SPDECOMPRESS_CUH)
 #define PTXGEN_SPDECOMPRESS_CUH
 
-#include "../core.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
+#include "../registers.cuh"
 #include "../../detail/gates/sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 0

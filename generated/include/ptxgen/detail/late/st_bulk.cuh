@@ -7,11 +7,9 @@
 #elif !defined(PTXGEN_ST_BULK_CUH)
 #define PTXGEN_ST_BULK_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx860.cuh"

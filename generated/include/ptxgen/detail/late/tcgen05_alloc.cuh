@@ -7,12 +7,10 @@
 #elif !defined(PTXGEN_TCGEN05_ALLOC_CUH)
 #define PTXGEN_TCGEN05_ALLOC_CUH
 
-#include "../core.cuh"
 #include "../addresses.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/space.cuh"
 #include "../tags/cta_group.cuh"
+#include "../tags/space.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 #include "../../detail/gates/tcgen05_ptx940.cuh"
 

@@ -7,12 +7,10 @@
 #elif !defined(PTXGEN_TCGEN05_CP_CUH)
 #define PTXGEN_TCGEN05_CP_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/cta_group.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../tags/cta_group.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B 0

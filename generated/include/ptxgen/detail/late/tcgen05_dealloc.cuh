@@ -7,11 +7,9 @@
 #elif !defined(PTXGEN_TCGEN05_DEALLOC_CUH)
 #define PTXGEN_TCGEN05_DEALLOC_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/cta_group.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../tags/cta_group.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 #include "../../detail/gates/tcgen05_ptx940.cuh"
 

@@ -7,8 +7,6 @@
 #elif !defined(PTXGEN_TCGEN05_FENCE_CUH)
 #define PTXGEN_TCGEN05_FENCE_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 

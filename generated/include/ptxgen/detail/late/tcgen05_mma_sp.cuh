@@ -7,18 +7,17 @@
 #elif !defined(PTXGEN_TCGEN05_MMA_SP_CUH)
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
-#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/cta_group.cuh"
-#include "../tags/kind.cuh"
-#include "../tags/collector_a.cuh"
-#include "../tags/collector_b.cuh"
+#include "../registers.cuh"
 #include "../operands/tcgen05_instruction_descriptor.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../tags/collector_a.cuh"
+#include "../tags/collector_b.cuh"
+#include "../tags/cta_group.cuh"
+#include "../tags/kind.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 #include "../../detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #include "../../detail/gates/tcgen05_ptx880.cuh"

@@ -7,16 +7,14 @@
 #elif !defined(PTXGEN_TCGEN05_MMA_WS_SP_CUH)
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/cta_group.cuh"
-#include "../tags/kind.cuh"
-#include "../tags/collector.cuh"
 #include "../operands/tcgen05_instruction_descriptor.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tcgen05_zero_columns.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../tags/collector.cuh"
+#include "../tags/cta_group.cuh"
+#include "../tags/kind.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP 0

@@ -7,8 +7,6 @@
 #elif !defined(PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH)
 #define PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"

@@ -7,11 +7,9 @@
 #elif !defined(PTXGEN_TCGEN05_SHIFT_CUH)
 #define PTXGEN_TCGEN05_SHIFT_CUH
 
-#include "../core.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
-#include "../tags/cta_group.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../tags/cta_group.cuh"
 #include "../../detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN 0

@@ -7,11 +7,10 @@
 #elif !defined(PTXGEN_TCGEN05_ST_CUH)
 #define PTXGEN_TCGEN05_ST_CUH
 
-#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
+#include "../registers.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 

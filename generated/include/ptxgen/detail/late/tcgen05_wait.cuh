@@ -7,9 +7,7 @@
 #elif !defined(PTXGEN_TCGEN05_WAIT_CUH)
 #define PTXGEN_TCGEN05_WAIT_CUH
 
-#include "../core.cuh"
 #include "../holders.cuh"
-#include "../registers.cuh"
 #include "../refusal.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 

@@ -1,0 +1,100 @@
+"""Lets wrappers share their branches, where those differ only in some words of the opcode.
+
+Each function of `wgmma.mma_async` has a branch for 32 shapes, with up to 128 registers. Those of `..._f32_f16_f16` and
+`..._f32_bf16_bf16` are the same but for the types in the opcode. So both call one function in `detail/shared/`, which
+splices the words in. A compiler then reads the registers once, and not once for each function.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ptxgen.cxx import asm
+from ptxgen.cxx.body import Body, Branch
+from ptxgen.spec.model import Open
+
+_T = TypeVar("_T")
+
+# A shorter body costs a compiler little, and reads better with its asm in place.
+FEWEST_BRANCHES = 4
+WORDS = "Words"  # the template parameter that holds the words, and the slot that they fill
+# `.m64n8k16` has three, so that `k16` can differ between functions while `n8` differs between branches.
+_WORD = re.compile(r"\.?[A-Za-z_:]*[0-9]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """The branches that several wrappers have in common."""
+
+    name: str
+    body: Body  # of the first wrapper, with the slot `WORDS` open in each opcode
+    words: dict[str, str]  # what fills that slot, by the name of the function
+
+    @property
+    def support(self) -> str:
+        return f"shared/{self.name}"
+
+    def lines(self, macro: str) -> list[str]:
+        return self.body.chain(lambda branch, found: found.spliced(branch.case.constants | {WORDS: WORDS}), macro)
+
+
+def find(bodies: Sequence[tuple[str, Body]]) -> dict[Body, Shared]:
+    """Takes the bodies of one instruction, each with the name of its function."""
+    alike: dict[object, list[tuple[str, Body]]] = {}
+    for function, body in bodies:
+        if not any(branch.staged or len(branch.case.leaf.lines) > 1 for branch in body.branches):
+            key = (body.dispatch.signature, tuple(body.otherwise), *map(_without_opcode, body.branches))
+            alike.setdefault(key, []).append((function, body))
+    found: dict[Body, Shared] = {}
+    for members in alike.values():
+        if len(members) > 1 and (shared := _shared(dict(members), len(set(found.values())) + 1)):
+            found |= {body: shared for _, body in members}
+    return found
+
+
+def _without_opcode(branch: Branch) -> object:
+    statement = branch.statement
+    around = (statement.before, statement.outputs, statement.inputs, statement.after, branch.checks)
+    text = tuple(tuple(line) for line in statement.with_opcode([]).text)
+    return branch.condition, statement.effect, text, *(tuple(lines) for lines in around)
+
+
+def _shared(members: dict[str, Body], number: int) -> Shared | None:
+    """None unless each function's own words are the same in all of its branches."""
+    first = next(iter(members.values()))
+    branches, own_words = [], set()
+    for parallel in zip(*(body.branches for body in members.values()), strict=True):
+        opcodes = [list(_words(branch.statement.opcode)) for branch in parallel]
+        start = _common_length(opcodes)
+        end = _common_length([opcode[start:][::-1] for opcode in opcodes])
+        differing = [opcode[start : len(opcode) - end] for opcode in opcodes]
+        if any(isinstance(word, Open) for words in differing for word in words):
+            return None
+        own_words.add(tuple("".join(map(str, words)) for words in differing))
+        opcode = [*opcodes[0][:start], Open(WORDS), *opcodes[0][len(opcodes[0]) - end :]]
+        branches.append(replace(parallel[0], statement=parallel[0].statement.with_opcode(opcode)))
+    if len(own_words) > 1:
+        return None
+    stem = first.branches[0].case.leaf.variant.instruction
+    name_words = [function.split("_") for function in members]
+    name = max("_".join(name_words[0][: _common_length(name_words)]), re.sub(r"\W+", "_", stem), key=len)
+    return Shared(
+        f"{name}_body_{number}", replace(first, branches=branches), dict(zip(members, own_words.pop(), strict=True))
+    )
+
+
+def _words(opcode: Sequence[asm.Text]) -> Iterator[asm.Text]:
+    for part in opcode:
+        if isinstance(part, str) and re.fullmatch(r"[\w.:]*", part):
+            yield from filter(None, _WORD.findall(part))
+        else:
+            yield part
+
+
+def _common_length(lists: Sequence[Sequence[_T]]) -> int:
+    """How many items at the start are the same in all."""
+    columns = enumerate(zip(*lists, strict=False))
+    return next((n for n, column in columns if len(set(column)) > 1), min(map(len, lists)))
