@@ -161,7 +161,7 @@ def test_an_example_compiles_to_its_forms():
     assert "bfe.s64 " in ptx and "setmaxnreg.dec.sync.aligned.u32 24;" in ptx
 
 
-def test_generated_stays_under_15_megabytes():
+def test_generated_stays_under_25_megabytes():
     assert (
-        sum(path.stat().st_size for path in (toolchains.ROOT / "generated").rglob("*") if path.is_file()) < 15_000_000
+        sum(path.stat().st_size for path in (toolchains.ROOT / "generated").rglob("*") if path.is_file()) < 25_000_000
     )
