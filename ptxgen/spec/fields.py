@@ -27,7 +27,7 @@ def label(name: str, spec: schema.LabelSpec, where: Location) -> Label:
         raise Invalid("only a label that holds a pred can have an opposite")
     deprecated = tuple(schema.words(spec.deprecated.types)) if spec.deprecated else ()
     for type_ in deprecated:
-        if type_ not in (known := ("pred", "i16", "i32", "i64")):
+        if type_ not in (known := ("pred", "i16", "i32", "i64", "f32")):
             raise Invalid(unknown("type", type_, known))
     opposite = (spec.opposite.name, spec.opposite.summary) if spec.opposite else ("", "")
     warning = " ".join(spec.deprecated.say.split()) if spec.deprecated else ""

@@ -169,7 +169,7 @@ class OppositeSpec(Closed):
 
 
 class DeprecationSpec(Closed):
-    types: Words = Field(description="The plain values that draw the warning: pred, i16, i32 or i64.")
+    types: Words = Field(description="The plain values that draw the warning: pred, i16, i32, i64 or f32.")
     say: Text
 
 

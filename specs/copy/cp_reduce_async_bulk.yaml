@@ -22,7 +22,7 @@ operands:
   src: <from> const exact <type>* -- The array to combine into it, aligned to 16 bytes.
   size: u32 -- Their size in bytes, a multiple of 16.
   barrier: <to> b64* -- The barrier that is told of the bytes, in the destination's block.
-  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 rules:
   op=add and type: type=u32|s32|u64|f16|bf16|f32|f64
   op=min|max: type=u32|s32|u64|s64|f16|bf16

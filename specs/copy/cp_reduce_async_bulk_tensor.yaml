@@ -27,7 +27,7 @@ operands:
   strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
   coords: s32[dim] -- Where the box starts, innermost dimension first. None may be negative.
   src: <from> const void* -- The box, aligned to 128 bytes, or to the period of the map's swizzle.
-  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- The eviction policy, from `createpolicy`.
 rules:
   mode!=tile: dim>=3
   sizes: base and mode=tile

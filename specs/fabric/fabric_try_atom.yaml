@@ -21,7 +21,7 @@ operands:
   dst: shared exact <type>* -- The slot for the old value, aligned to 16 bytes.
   src: shared const exact <type>* -- The slot with the operand, aligned to 16 bytes.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 rules:
   op=and|or|xor: type=b32|b64
   op=exch|cas: type=b32|b64|b128

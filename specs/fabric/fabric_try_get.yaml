@@ -18,7 +18,7 @@ operands:
   offset: u64 -- Where the data is in the endpoint; a multiple of 16.
   size: u32 -- The number of bytes; a multiple of 16.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 variants:
   - syntax: fabric.try_get.async.<space>.mbarrier::complete_tx::bytes.mbarrier::report::fabric{.L2::cache_hint}
       .<sem>.<scope>.b128 [dst], [endpoint, offset], size, [bar]{, policy}

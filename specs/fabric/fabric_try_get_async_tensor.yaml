@@ -29,7 +29,7 @@ operands:
   strides_high: b16 if override=override::global_dim_stride -- Four more bits for each stride, the first lowest.
   coordinates: s32[dim] -- The first element of the tile.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 protocol: not_local map
 variants:
   - syntax: fabric.try_get.async.tensor.<dim>.<space>.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric

@@ -22,7 +22,7 @@ operands:
   size: u32 -- The number of bytes; a multiple of 16.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   mask: u16 if cp_mask -- One bit for each byte to write in every 16.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 rules:
   cp_mask: not counted::bytes
 variants:

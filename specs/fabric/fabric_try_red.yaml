@@ -24,7 +24,7 @@ operands:
   src: shared const exact <type>* -- The source, aligned to 16 bytes.
   size: u32 -- The number of bytes; a multiple of 16.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 rules:
   op=and|or|xor: type=b32|b64
   op=min|max: type=u32|s32|u64|s64|f16|bf16

@@ -33,7 +33,7 @@ operands:
   src: shared const void* -- The source.
   size: u32 -- The number of bytes, which must be that of the tile.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
-  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  policy: cache_policy if L2::cache_hint -- A cache policy from `createpolicy`.
 protocol: not_local map
 variants:
   - syntax: fabric.try_red.async.tensor{.multimem}.<dim>.<space>.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric

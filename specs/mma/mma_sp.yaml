@@ -100,9 +100,21 @@ exceptions:
 pitfalls:
   - Plain `.sp` is much slower on some GPUs. Use `.sp::ordered_metadata` where the toolkit has it.
   - The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
+  - With `.sp::ordered_metadata`, a chunk whose higher position comes first is undefined. Its four bits must be one of
+    `0x4`, `0x8`, `0x9`, `0xc`, `0xd` and `0xe`.
   - With `.kind::f8f6f4` and `.kind::mxf8f6f4` each element takes a byte. A 6-bit one lies in bits 0 to 5, and an `.e2m1`
     in bits 2 to 5.
 example: |
-  __device__ void multiply_add(float (&d)[4], const unsigned (&a)[4], const unsigned (&b)[4], unsigned metadata) {
+  // One warp computes C = A * transpose(B) in f16. A is 16 x 32, and of every four columns only the first and
+  // the third are kept, so `kept` is 16 x 16. B is 8 x 32. All are row-major, with two neighbours in an `unsigned`.
+  __global__ void multiply(const unsigned (*kept)[8], const unsigned (*B)[16], float2 (*C)[4]) {
+    const int g = threadIdx.x / 4, t = threadIdx.x % 4;  // this lane's row, and its pair within 8 columns
+    const unsigned a[4] = {kept[g][t], kept[g + 8][t], kept[g][t + 4], kept[g + 8][t + 4]};
+    const unsigned b[4] = {B[g][t], B[g][t + 4], B[g][t + 8], B[g][t + 12]};
+    const unsigned metadata = 0x88888888;  // 0b10'00 for each chunk: positions 0 and 2
+
+    float d[4] = {};
     ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(d, a, b, d, metadata);
+    C[g][t] = {d[0], d[1]};
+    C[g + 8][t] = {d[2], d[3]};
   }

@@ -58,6 +58,8 @@ variants:
 pitfalls:
   - The shape, the types and the two layouts must be those of the loads. The registers do not record them, so a
     mismatch compiles and gives wrong results.
+  - Which lane holds which element depends on the target. Do not pass the registers to a function that was compiled for
+    another one.
   - Converting an `.f32` accumulator to `.f16` element by element does not give an `.f16` accumulator.
 example: |
   #include <ptxgen/wmma_load.cuh>

@@ -35,6 +35,7 @@ exceptions:
     reason: ptxas takes `.f32` for the shapes whose accumulators are integers, though nothing can multiply into it.
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `values`. That binds the stride as well as the address.
+  - The stride counts elements, not bytes, and must be at least a dense row or column.
 example: |
   __device__ void store(float* tile, const float (&d)[8], unsigned stride) {
     ptxgen::wmma_store_d_row_m16n16k16(ptxgen::space_global, tile, d, stride);

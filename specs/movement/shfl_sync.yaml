@@ -16,7 +16,7 @@ operands:
   d: out b32 -- The source lane's value.
   in_range: out pred -- Whether the source lane was in range.
   value: b32 -- What this lane offers.
-  lane: u32 -- The source lane, or its distance; only the low 5 bits count.
+  lane: source_lane -- The source lane, or its distance; only the low 5 bits count.
   clamp: u32 -- The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
   members: u32 -- The lanes that take part, the caller among them.
 variants:

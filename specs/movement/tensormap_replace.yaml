@@ -75,7 +75,21 @@ pitfalls:
     `fence_proxy_tensormap_generic`, and acquire it with that fence in each block that uses the map.
   - The element types are not numbered as in `CUtensorMapDataType`.
 example: |
-  __device__ void retarget(void* map, const float* tensor, unsigned rows) {
-    ptxgen::tensormap_replace_global_address(ptxgen::space_shared, map, tensor);
-    ptxgen::tensormap_replace_global_dim(ptxgen::space_shared, map, ptxgen::n32_t<1>{}, rows);
+  #include <ptxgen/fence.cuh>
+  #include <ptxgen/tensormap_cp_fenceproxy.cuh>
+
+  // One warp points the block's own map, in global memory, at another tensor. It edits a draft in shared memory.
+  __device__ void retarget(unsigned* map, const float* tensor, unsigned rows) {
+    using namespace ptxgen;
+    __shared__ alignas(128) unsigned draft[32];
+    const unsigned lane = threadIdx.x % 32;
+    draft[lane] = map[lane];
+    __syncwarp();
+    if (lane == 0) {
+      tensormap_replace_global_address(space_shared, draft, tensor);
+      tensormap_replace_global_dim(space_shared, draft, n32_t<1>{}, rows);
+    }
+    __syncwarp();
+    tensormap_cp_fenceproxy(sem_release, scope_gpu, map, draft);  // the whole warp writes it back
+    fence_proxy_tensormap_generic(sem_acquire, scope_gpu, map);   // each thread that will start a copy needs this
   }

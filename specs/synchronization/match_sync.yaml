@@ -9,7 +9,7 @@ modifiers:
   type: b32 b64
 operands:
   value: <type> -- What this lane holds.
-  members: u32 -- The lanes that take part, the caller among them.
+  members: member_mask -- The lanes that take part, the caller among them.
 variants:
   - syntax: match.any.sync.<type> d, value, members
     operands:

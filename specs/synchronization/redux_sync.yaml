@@ -8,7 +8,7 @@ requires: sm_80 ptx 7.0
 operands:
   d: out <type> -- The result, the same in every member.
   value: <type> -- What this lane offers.
-  members: u32 -- The lanes that take part, the caller among them.
+  members: member_mask -- The lanes that take part, the caller among them.
 variants:
   - syntax: redux.sync.<op>.<type> d, value, members
     modifiers: {op: add min max, type: u32 s32}

@@ -7,7 +7,7 @@ effect: collective
 requires: ptx 6.0
 operands:
   a: pred -- This lane's vote.
-  members: u32 -- The lanes that take part, the caller among them.
+  members: member_mask -- The lanes that take part, the caller among them.
 variants:
   - syntax: vote.sync.<mode>.pred d, a, members
     summary: Tells whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
@@ -20,6 +20,7 @@ variants:
     operands:
       d: out u32 -- Bit n is the vote of lane n, and 0 for a lane that is no member.
 pitfalls:
+  - '`members` comes last, where `__ballot_sync` and `__any_sync` have it first.'
   - Every member that has not exited must make the same call with the same `members`, or the warp may hang.
 example: |
   __device__ unsigned negative_lanes(int x) {

@@ -16,7 +16,7 @@ descriptors:
       stride_bytes: &stride
         {bits: 32..45, unit: 16, doc: "The stride-dimension offset: in a K-major tile, from eight rows to the next eight."}
       base_offset: &base_offset
-        {bits: 49..51, optional: true, doc: "For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address."}
+        {bits: 49..51, optional: true, doc: "For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle."}
     shortcuts: &shortcuts
       k_major:
         summary: A K-major tile whose rows are as long as the swizzle is wide, as a swizzled tensor copy leaves it.

@@ -41,3 +41,16 @@ labels:
       types: pred i16 i32
       say: This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it.
         If it is a policy, write cache_policy(value).
+  member_mask:
+    summary: Has a bit for each lane of the warp that takes part.
+    holds: u32
+    deprecated:
+      types: pred f32
+      say: This is the mask of lanes, which comes last here and first in CUDA's intrinsics.
+        If it is the mask, write member_mask(value).
+  source_lane:
+    summary: The lane that a shuffle reads, or its distance from the caller's.
+    holds: u32
+    deprecated:
+      types: f32
+      say: This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.

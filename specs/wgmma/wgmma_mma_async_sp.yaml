@@ -56,6 +56,9 @@ variants:
       atype=s8 and btype=u8 or atype=u8 and btype=s8: ptx 8.4
 pitfalls:
   - The call returns before `d` is written or `a` is read. Pass both arrays to `wgmma_wait_group`.
+  - Shared memory is read through the async proxy. A thread that filled it with ordinary stores needs
+    `fence_proxy_async` before the barrier that releases the multiply.
+  - '`.tf32` drops the low 13 bits of each input. To round them, convert first.'
   - '`selector` is the first immediate, so the others come one place later than in `wgmma.mma_async`.'
   - The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
   - All four warps must pass the same descriptors.

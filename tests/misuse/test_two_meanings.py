@@ -92,3 +92,24 @@ def test_a_count_of_bytes_is_not_a_cache_policy():
 
     hinted("n").assert_warned("This takes a 64-bit cache policy")
     hinted("n, policy").assert_clean()
+
+
+def test_a_label_passes_where_its_plain_value_does():
+    statement = "*p = ld_L2_cache_hint(space_global, p, cache_policy(policy));"
+    compile_statement("cp_async ld", "int* p, uint64_t policy", statement, "sm_80").assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("header", "right", "as_the_intrinsic", "message"),
+    [
+        ("vote_sync", "vote_sync_ballot(*x > 0, mask)", "vote_sync_ballot(mask, *x > 0)", "mask of lanes"),
+        ("match_sync", "match_any_sync(*x, mask)", "match_any_sync(mask, *x)", "mask of lanes"),
+        ("shfl_sync", "shfl_sync_bfly(*x, 1, 31, mask)", "shfl_sync_bfly(mask, *x, 1, 32)", "the source lane"),
+    ],
+)
+def test_the_argument_order_of_cudas_intrinsics(header, right, as_the_intrinsic, message):
+    def outcome(call):
+        return compile_statement(header, "float* x, unsigned mask", f"*x = {call};", "sm_80")
+
+    outcome(right).assert_clean()
+    outcome(as_the_intrinsic).assert_warned(message)

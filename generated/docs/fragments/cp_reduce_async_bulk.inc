@@ -28,12 +28,13 @@
 
    template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       DstPtr dst, SrcPtr src, uint32_t size, cache_policy policy);
 
    template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
-       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
+       cache_policy policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -58,12 +59,13 @@
 
    template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       DstPtr dst, SrcPtr src, uint32_t size, cache_policy policy);
 
    template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
-       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
+       cache_policy policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -88,12 +90,13 @@
 
    template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       DstPtr dst, SrcPtr src, uint32_t size, cache_policy policy);
 
    template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
-       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
+       cache_policy policy);
 
 **Needs** sm_90 or later with PTX 9.4.
 
@@ -188,5 +191,5 @@ Begins to combine an array in this block's shared memory, element by element, in
      - cluster address of ``b64``
      - The barrier that is told of the bytes, in the destination's block.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.

@@ -21,7 +21,8 @@
 
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
+       cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
@@ -50,12 +51,12 @@
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       SrcPtr src, uint64_t policy);
+       SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[1], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType,
        int SizesCount, class StridesType, int StridesCount, class StridesHighType,
@@ -63,7 +64,7 @@
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
@@ -73,7 +74,7 @@
    template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, op_t<Op>, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+       const int32_t (&coords)[CoordsCount], SrcPtr src, cache_policy policy);
 
    // Like cp_reduce_async_bulk_tensor: cp_reduce_async_bulk_tensor_im2col_no_offs
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_w
@@ -123,7 +124,7 @@
      - shared address
      - The box, aligned to 128 bytes, or to the period of the map's swizzle.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - The eviction policy, from ``createpolicy``.
    * - ``base``
      - global address

@@ -24,7 +24,7 @@
        dot_scope Scope, dot_op Op>
    void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar,
-       uint64_t policy);
+       cache_policy policy);
 
 **Needs** sm_100 or later with PTX 9.4.
 
@@ -64,5 +64,5 @@
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.

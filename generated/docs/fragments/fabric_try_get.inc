@@ -14,7 +14,7 @@
    template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar,
-       uint64_t policy);
+       cache_policy policy);
 
 **Needs** sm_100 or later with PTX 9.3.
 
@@ -53,5 +53,5 @@
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.

@@ -39,14 +39,14 @@
        int CoordinatesCount>
    void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
+       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, cache_policy policy);
 
    template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
        class SizesType>
    void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
        class SizesType, int SizesCount, class StridesType, int StridesCount,
@@ -55,7 +55,7 @@
        scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
-       BarPtr bar, uint64_t policy);
+       BarPtr bar, cache_policy policy);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -104,5 +104,5 @@
      - ``b16``
      - Four more bits for each stride, the first lowest.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.

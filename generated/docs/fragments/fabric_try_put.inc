@@ -22,12 +22,12 @@
    template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
-       uint16_t mask, uint64_t policy);
+       uint16_t mask, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
@@ -37,7 +37,7 @@
    template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
+       BarPtr bar, cache_policy policy);
 
 .. raw:: html
 
@@ -103,7 +103,7 @@
      - ``u16``
      - One bit for each byte to write in every 16.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.
    * - ``counter``
      - ``u64``

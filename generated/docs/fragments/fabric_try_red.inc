@@ -23,7 +23,7 @@
        dot_scope Scope>
    void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+       cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope>
@@ -35,7 +35,7 @@
        dot_scope Scope>
    void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-       uint32_t size, BarPtr bar, uint64_t policy);
+       uint32_t size, BarPtr bar, cache_policy policy);
 
 .. raw:: html
 
@@ -96,7 +96,7 @@
      - shared address of ``b64``
      - The barrier, initialized with ``layout_v1``.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.
    * - ``counter``
      - ``u64``

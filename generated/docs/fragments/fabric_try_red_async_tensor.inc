@@ -49,14 +49,14 @@
    void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
+       BarPtr bar, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope, class SizesType>
    void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
-       uint32_t size, BarPtr bar, uint64_t policy);
+       uint32_t size, BarPtr bar, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope, class SizesType, int SizesCount, class StridesType,
@@ -65,7 +65,7 @@
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
-       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+       SrcPtr src, uint32_t size, BarPtr bar, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope, int CoordinatesCount>
@@ -96,14 +96,14 @@
    void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
-       uint32_t size, BarPtr bar, uint64_t policy);
+       uint32_t size, BarPtr bar, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope, class SizesType>
    void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>,
        sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
-       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+       SrcPtr src, uint32_t size, BarPtr bar, cache_policy policy);
 
    template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
        dot_scope Scope, class SizesType, int SizesCount, class StridesType,
@@ -113,7 +113,7 @@
        uint64_t counter, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
+       BarPtr bar, cache_policy policy);
 
    // Like fabric_try_red_tensor: fabric_try_red_tensor_multimem
 
@@ -193,7 +193,7 @@
      - ``b16``
      - Four more bits for each stride, the first lowest.
    * - ``policy``
-     - ``u64``
+     - ``cache_policy`` or ``u64``
      - A cache policy from ``createpolicy``.
    * - ``counter``
      - ``u64``

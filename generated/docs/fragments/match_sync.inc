@@ -8,10 +8,10 @@
 .. code-block:: cpp
 
    template <class ValueType>
-   uint32_t match_any_sync(ValueType value, uint32_t members);
+   uint32_t match_any_sync(ValueType value, member_mask members);
 
    template <class ValueType>
-   uint32_t match_sync_any(ValueType value, uint32_t members);
+   uint32_t match_sync_any(ValueType value, member_mask members);
 
 **Needs** sm_70 or later with PTX 6.0.
 
@@ -25,16 +25,16 @@ Tells whether all the given lanes hold the same bits.
 .. code-block:: cpp
 
    template <class ValueType>
-   uint32_t match_all_sync(ValueType value, uint32_t members);
+   uint32_t match_all_sync(ValueType value, member_mask members);
 
    template <class ValueType>
-   uint32_t match_all_sync(bool& same, ValueType value, uint32_t members);
+   uint32_t match_all_sync(bool& same, ValueType value, member_mask members);
 
    template <class ValueType>
-   uint32_t match_sync_all(ValueType value, uint32_t members);
+   uint32_t match_sync_all(ValueType value, member_mask members);
 
    template <class ValueType>
-   uint32_t match_sync_all(bool& same, ValueType value, uint32_t members);
+   uint32_t match_sync_all(bool& same, ValueType value, member_mask members);
 
 **Needs** sm_70 or later with PTX 6.0.
 
@@ -53,7 +53,7 @@ Tells whether all the given lanes hold the same bits.
      - ``b32`` or ``b64``
      - What this lane holds.
    * - ``members``
-     - ``u32``
+     - ``member_mask`` or ``u32``
      - The lanes that take part, the caller among them.
    * - ``d``
      - output: ``u32``

@@ -9,7 +9,7 @@
 .. code-block:: cpp
 
    template <dot_op Op, class ValueType>
-   ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
+   ValueType redux_sync(op_t<Op>, ValueType value, member_mask members);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -21,7 +21,7 @@
 .. code-block:: cpp
 
    template <dot_op Op, class ValueType>
-   ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
+   ValueType redux_sync(op_t<Op>, ValueType value, member_mask members);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -35,16 +35,16 @@ Finds the least or the greatest ``float`` in lanes of the warp. It skips NaNs, u
 .. code-block:: cpp
 
    template <dot_op Op, class ValueType>
-   ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
+   ValueType redux_sync(op_t<Op>, ValueType value, member_mask members);
 
    template <dot_op Op>
-   float redux_sync_NaN(op_t<Op>, float value, uint32_t members);
+   float redux_sync_NaN(op_t<Op>, float value, member_mask members);
 
    template <dot_op Op>
-   float redux_sync_abs(op_t<Op>, float value, uint32_t members);
+   float redux_sync_abs(op_t<Op>, float value, member_mask members);
 
    template <dot_op Op>
-   float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members);
+   float redux_sync_abs_NaN(op_t<Op>, float value, member_mask members);
 
 **Needs** sm_100a with PTX 8.6, sm_100f with PTX 8.8.
 
@@ -66,5 +66,5 @@ Finds the least or the greatest ``float`` in lanes of the warp. It skips NaNs, u
      - ``u32``, ``s32``, ``b32`` or ``f32``
      - What this lane offers.
    * - ``members``
-     - ``u32``
+     - ``member_mask`` or ``u32``
      - The lanes that take part, the caller among them.

@@ -8,36 +8,36 @@
 .. code-block:: cpp
 
    template <class ValueType>
-   ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp,
+   ValueType shfl_sync_up(ValueType value, source_lane lane, uint32_t clamp,
        uint32_t members);
 
    template <class ValueType>
-   ValueType shfl_sync_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+   ValueType shfl_sync_up(ValueType value, bool& in_range, source_lane lane,
+       uint32_t clamp, uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_down(ValueType value, source_lane lane, uint32_t clamp,
        uint32_t members);
 
    template <class ValueType>
-   ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp,
+   ValueType shfl_sync_down(ValueType value, bool& in_range, source_lane lane,
+       uint32_t clamp, uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_bfly(ValueType value, source_lane lane, uint32_t clamp,
        uint32_t members);
 
    template <class ValueType>
-   ValueType shfl_sync_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+   ValueType shfl_sync_bfly(ValueType value, bool& in_range, source_lane lane,
+       uint32_t clamp, uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_idx(ValueType value, source_lane lane, uint32_t clamp,
        uint32_t members);
 
    template <class ValueType>
-   ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp,
-       uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
-       uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp,
-       uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
-       uint32_t members);
+   ValueType shfl_sync_idx(ValueType value, bool& in_range, source_lane lane,
+       uint32_t clamp, uint32_t members);
 
 **Needs** sm_35 or later with PTX 6.0.
 
@@ -56,7 +56,7 @@
      - ``b32``
      - What this lane offers.
    * - ``lane``
-     - ``u32``
+     - ``source_lane`` or ``u32``
      - The source lane, or its distance; only the low 5 bits count.
    * - ``clamp``
      - ``u32``

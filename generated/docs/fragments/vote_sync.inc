@@ -9,9 +9,9 @@ Tells whether all lanes vote true (``.all``), any does (``.any``), or all agree 
 
 .. code-block:: cpp
 
-   bool vote_sync_all(bool a, uint32_t members);
-   bool vote_sync_any(bool a, uint32_t members);
-   bool vote_sync_uni(bool a, uint32_t members);
+   bool vote_sync_all(bool a, member_mask members);
+   bool vote_sync_any(bool a, member_mask members);
+   bool vote_sync_uni(bool a, member_mask members);
 
 **Needs** sm_35 or later with PTX 6.0.
 
@@ -23,7 +23,7 @@ Gathers the lanes' votes into a mask.
 
 .. code-block:: cpp
 
-   uint32_t vote_sync_ballot(bool a, uint32_t members);
+   uint32_t vote_sync_ballot(bool a, member_mask members);
 
 **Needs** sm_35 or later with PTX 6.0.
 
@@ -42,7 +42,7 @@ Gathers the lanes' votes into a mask.
      - ``pred``
      - This lane's vote.
    * - ``members``
-     - ``u32``
+     - ``member_mask`` or ``u32``
      - The lanes that take part, the caller among them.
    * - ``d``
      - output: ``u32``

@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -312,7 +313,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -336,7 +337,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
@@ -344,7 +345,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
@@ -352,7 +353,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
@@ -360,7 +361,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 "
         "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
@@ -368,21 +369,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 "
         "[%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
@@ -390,7 +391,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
@@ -398,7 +399,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
@@ -406,14 +407,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
@@ -421,7 +422,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
@@ -429,7 +430,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], "
         "[%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
@@ -448,7 +449,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
+  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
     policy);
@@ -522,7 +523,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
+  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
@@ -533,7 +534,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits)
     : "memory");
 }
 
@@ -552,7 +553,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -565,7 +566,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;", 4, Scope)
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

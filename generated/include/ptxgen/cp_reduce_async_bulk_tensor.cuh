@@ -19,6 +19,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/space.cuh"
 
@@ -130,7 +131,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -142,19 +143,19 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group.L2::cache_hint "
         "[%0, {%1}], [%2], %3;", 4, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2}], [%3], %4;", 5, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -162,14 +163,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
         "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group.L2::cache_hint "
         "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -263,7 +264,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -274,20 +275,20 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -511,7 +512,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, uint64_t policy) {
+  SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -521,31 +522,31 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2}], [%3], %4;", 5, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -570,7 +571,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
+  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -581,7 +582,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy),
+    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
       PTXGEN_TEXT(Op)
     : "memory");
 }
@@ -607,7 +608,7 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, uint64_t policy) {
+  SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -624,7 +625,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -633,7 +634,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -643,7 +644,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -653,7 +654,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
         "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -755,7 +757,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, uint64_t policy) {
+  SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -766,19 +768,19 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -864,7 +866,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -874,20 +876,20 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -973,7 +975,7 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, uint64_t policy) {
+  SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -984,19 +986,19 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

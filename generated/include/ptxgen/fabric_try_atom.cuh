@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -158,7 +159,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
@@ -175,7 +176,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -183,7 +184,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -191,7 +192,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
@@ -200,19 +201,19 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -220,7 +221,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -228,7 +229,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
@@ -236,13 +237,13 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-          "r"(detail::as_shared(bar)), "l"(policy)
+          "r"(detail::as_shared(bar)), "l"(policy.bits)
         : "memory");
     else
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
-          "r"(detail::as_shared(bar)), "l"(policy)
+          "r"(detail::as_shared(bar)), "l"(policy.bits)
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,

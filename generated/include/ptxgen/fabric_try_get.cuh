@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
@@ -80,7 +81,7 @@ template <
   class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
@@ -92,7 +93,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0], [%1, %2], %3, [%4], %5;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+      "l"(policy.bits)
     : "memory");
 }
 

@@ -14,6 +14,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
@@ -256,7 +257,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -269,32 +270,33 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5], %6;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}], [%6], %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -329,7 +331,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy) {
+  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -343,7 +345,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6], %7;"
     :
     : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-      "r"(coordinates[0]), "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(coordinates[0]), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -370,7 +372,7 @@ template <
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -389,7 +391,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -399,7 +401,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -410,7 +412,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -421,7 +423,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
         "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
@@ -246,7 +247,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -257,7 +258,7 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -277,7 +278,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask, uint64_t policy) {
+  BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -288,7 +289,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy)
+      "h"(mask), "l"(policy.bits)
     : "memory");
 }
 
@@ -308,7 +309,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
+  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -319,7 +320,7 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -338,7 +339,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -349,7 +350,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -369,7 +370,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask, uint64_t policy) {
+  BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -380,7 +381,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy)
+      "h"(mask), "l"(policy.bits)
     : "memory");
 }
 
@@ -400,7 +401,7 @@ template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
+  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -411,7 +412,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 

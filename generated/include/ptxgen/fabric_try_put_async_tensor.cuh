@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/shared/fabric_try_put_async_tensor_body_1.cuh"
 #include "detail/shared/fabric_try_put_async_tensor_body_2.cuh"
 #include "detail/shared/fabric_try_put_async_tensor_body_3.cuh"
@@ -211,7 +212,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -255,7 +257,7 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -268,7 +270,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -296,7 +298,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -493,7 +496,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -538,7 +542,7 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -551,7 +555,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -580,7 +584,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -774,7 +779,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -818,7 +824,7 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -831,7 +837,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -859,7 +865,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1056,7 +1063,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1101,7 +1109,7 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1114,7 +1122,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -1143,7 +1151,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");

@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/shared/fabric_try_red_body_1.cuh"
 #include "detail/shared/fabric_try_red_body_2.cuh"
 #include "detail/shared/fabric_try_red_body_3.cuh"
@@ -220,7 +221,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
+  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -258,7 +259,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -294,7 +295,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
+  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -331,7 +332,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");

@@ -19,6 +19,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/cache_policy.cuh"
 #include "detail/shared/fabric_try_red_async_tensor_body_1.cuh"
 #include "detail/shared/fabric_try_red_async_tensor_body_2.cuh"
 #include "detail/shared/fabric_try_red_async_tensor_body_3.cuh"
@@ -226,7 +227,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -273,7 +275,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -289,7 +291,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -318,7 +320,8 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -532,7 +535,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -581,7 +584,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -597,7 +600,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -628,7 +631,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -835,7 +838,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -882,7 +886,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -898,7 +902,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -927,7 +931,8 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1143,7 +1148,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1192,7 +1197,7 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1208,7 +1213,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1239,7 +1244,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");

@@ -8,6 +8,7 @@
 
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/member_mask.cuh"
 
 #define PTXGEN_HAS_MATCH_ANY_SYNC (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_MATCH_SYNC_ANY (PTXGEN_SM >= 70)
@@ -29,15 +30,19 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    asm volatile("match.any.sync.b32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
+    asm volatile("match.any.sync.b64 %0, %1, %2;"
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<Lazy>,
@@ -56,15 +61,19 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    asm volatile("match.any.sync.b32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
+    asm volatile("match.any.sync.b64 %0, %1, %2;"
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<Lazy>,
@@ -83,15 +92,19 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    asm volatile("match.all.sync.b32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
+    asm volatile("match.all.sync.b64 %0, %1, %2;"
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<Lazy>,
@@ -111,7 +124,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -123,7 +136,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
       "selp.b32 %1, 1, 0, same_;\n\t"
       "}"
       : "=r"(d), "=r"(same_reg)
-      : "r"(detail::to<uint32_t>(value)), "r"(members));
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     detail::assign(same, same_reg);
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
@@ -136,7 +149,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
       "selp.b32 %1, 1, 0, same_;\n\t"
       "}"
       : "=r"(d), "=r"(same_reg)
-      : "l"(detail::to<uint64_t>(value)), "r"(members));
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     detail::assign(same, same_reg);
     return d;
   } else {
@@ -156,15 +169,19 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    asm volatile("match.all.sync.b32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
+    asm volatile("match.all.sync.b64 %0, %1, %2;"
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<Lazy>,
@@ -184,7 +201,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t members) {
+PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -196,7 +213,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
       "selp.b32 %1, 1, 0, same_;\n\t"
       "}"
       : "=r"(d), "=r"(same_reg)
-      : "r"(detail::to<uint32_t>(value)), "r"(members));
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     detail::assign(same, same_reg);
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
@@ -209,7 +226,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
       "selp.b32 %1, 1, 0, same_;\n\t"
       "}"
       : "=r"(d), "=r"(same_reg)
-      : "l"(detail::to<uint64_t>(value)), "r"(members));
+      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     detail::assign(same, same_reg);
     return d;
   } else {

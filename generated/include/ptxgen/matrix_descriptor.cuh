@@ -46,7 +46,7 @@ public:
     return moved;
   }
 
-  /// For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address.
+  /// For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle.
   PTXGEN_HOST_DEVICE constexpr matrix_descriptor with_base_offset(uint32_t base_offset) const {
     matrix_descriptor changed = *this;
     changed.high_ = (high_ & ~0xe0000u) | (base_offset & 0x7u) << 17;

@@ -6,6 +6,9 @@
 //
 // Pitfall: The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
 //
+// Pitfall: With `.sp::ordered_metadata`, a chunk whose higher position comes first is undefined. Its four bits must be
+// one of `0x4`, `0x8`, `0x9`, `0xc`, `0xd` and `0xe`.
+//
 // Pitfall: With `.kind::f8f6f4` and `.kind::mxf8f6f4` each element takes a byte. A 6-bit one lies in bits 0 to 5, and
 // an `.e2m1` in bits 2 to 5.
 #ifndef PTXGEN_MMA_SP_CUH

@@ -7,6 +7,7 @@
 #define PTXGEN_REDUX_SYNC_CUH
 
 #include "detail/refusal.cuh"
+#include "detail/operands/member_mask.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_REDUX_SYNC (PTXGEN_SM >= 80)
@@ -40,7 +41,7 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
 template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) {
+PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mask_operand members) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with these arguments", "PTXGEN_HAS_REDUX_SYNC_WITH_F32",
@@ -51,26 +52,26 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("redux.sync%3.u32 %0, %1, %2;", 3, Op)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("redux.sync%3.s32 %0, %1, %2;", 3, Op)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     float d;
     if constexpr (Op == dot_op::min)
-      asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
+      asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members.bits));
     else
-      asm volatile("redux.sync.max.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
+      asm volatile("redux.sync.max.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members.bits));
     return detail::to<ValueType>(d);
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("redux.sync%3.b32 %0, %1, %2;", 3, Op)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+      : "r"(detail::to<uint32_t>(value)), "r"(members.bits), PTXGEN_TEXT(Op));
     return detail::to<ValueType>(d);
   } else {
     static_assert(detail::never<Lazy>,
@@ -94,14 +95,14 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
+PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_NAN", true);
   float d;
   if constexpr (Op == dot_op::min)
-    asm volatile("redux.sync.min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   else
-    asm volatile("redux.sync.max.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.max.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   return d;
 }
 
@@ -115,14 +116,14 @@ PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
+PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.f32", "PTXGEN_HAS_REDUX_SYNC_ABS", true);
   float d;
   if constexpr (Op == dot_op::min)
-    asm volatile("redux.sync.min.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.min.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   else
-    asm volatile("redux.sync.max.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.max.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   return d;
 }
 
@@ -136,14 +137,14 @@ PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) {
+PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_ABS_NAN", true);
   float d;
   if constexpr (Op == dot_op::min)
-    asm volatile("redux.sync.min.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.min.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   else
-    asm volatile("redux.sync.max.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
+    asm volatile("redux.sync.max.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members.bits));
   return d;
 }
 

@@ -13,6 +13,7 @@
 
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/source_lane.cuh"
 
 #define PTXGEN_HAS_SHFL_SYNC_UP (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_SHFL_SYNC_DOWN (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -35,13 +36,14 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_up(
+  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   asm volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
 }
 
@@ -58,7 +60,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t cl
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_up(
-  ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
+  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
@@ -70,7 +72,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
     "selp.b32 %1, 1, 0, in_range_;\n\t"
     "}"
     : "=r"(d), "=r"(in_range_reg)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   detail::assign(in_range, in_range_reg);
   return detail::to<ValueType>(d);
 }
@@ -86,13 +88,14 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_down(
+  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   asm volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
 }
 
@@ -109,7 +112,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t 
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_down(
-  ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
+  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
@@ -121,7 +124,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
     "selp.b32 %1, 1, 0, in_range_;\n\t"
     "}"
     : "=r"(d), "=r"(in_range_reg)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   detail::assign(in_range, in_range_reg);
   return detail::to<ValueType>(d);
 }
@@ -137,13 +140,14 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_bfly(
+  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   asm volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
 }
 
@@ -160,7 +164,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t 
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
-  ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
+  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
@@ -172,7 +176,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
     "selp.b32 %1, 1, 0, in_range_;\n\t"
     "}"
     : "=r"(d), "=r"(in_range_reg)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   detail::assign(in_range, in_range_reg);
   return detail::to<ValueType>(d);
 }
@@ -188,13 +192,14 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_idx(
+  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
 }
 
@@ -211,7 +216,7 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t c
 /// @return The source lane's value.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
-  ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
+  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
@@ -223,7 +228,7 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
     "selp.b32 %1, 1, 0, in_range_;\n\t"
     "}"
     : "=r"(d), "=r"(in_range_reg)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
+    : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members));
   detail::assign(in_range, in_range_reg);
   return detail::to<ValueType>(d);
 }

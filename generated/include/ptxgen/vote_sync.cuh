@@ -2,11 +2,14 @@
 // vote.sync: Combines a predicate across lanes of the warp.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync
 //
+// Pitfall: `members` comes last, where `__ballot_sync` and `__any_sync` have it first.
+//
 // Pitfall: Every member that has not exited must make the same call with the same `members`, or the warp may hang.
 #ifndef PTXGEN_VOTE_SYNC_CUH
 #define PTXGEN_VOTE_SYNC_CUH
 
 #include "detail/refusal.cuh"
+#include "detail/operands/member_mask.cuh"
 
 #define PTXGEN_HAS_VOTE_SYNC_ALL (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_VOTE_SYNC_ANY (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -27,7 +30,7 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
+PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   uint32_t d;
   asm volatile(
@@ -39,7 +42,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
     "selp.b32 %0, 1, 0, d_;\n\t"
     "}"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(members));
+    : "r"(detail::to<uint32_t>(a)), "r"(members.bits));
   return detail::to<bool>(d);
 }
 
@@ -52,7 +55,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
+PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   uint32_t d;
   asm volatile(
@@ -64,7 +67,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
     "selp.b32 %0, 1, 0, d_;\n\t"
     "}"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(members));
+    : "r"(detail::to<uint32_t>(a)), "r"(members.bits));
   return detail::to<bool>(d);
 }
 
@@ -77,7 +80,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
+PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   uint32_t d;
   asm volatile(
@@ -89,7 +92,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
     "selp.b32 %0, 1, 0, d_;\n\t"
     "}"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(members));
+    : "r"(detail::to<uint32_t>(a)), "r"(members.bits));
   return detail::to<bool>(d);
 }
 
@@ -102,7 +105,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
 /// @param members The lanes that take part, the caller among them.
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, uint32_t members) {
+PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   uint32_t d;
   asm volatile(
@@ -112,7 +115,7 @@ PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, uint32_t members) {
     "vote.sync.ballot.b32 %0, a_, %2;\n\t"
     "}"
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(members));
+    : "r"(detail::to<uint32_t>(a)), "r"(members.bits));
   return d;
 }
 

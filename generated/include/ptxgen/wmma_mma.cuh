@@ -5,6 +5,9 @@
 // Pitfall: The shape, the types and the two layouts must be those of the loads. The registers do not record them, so a
 // mismatch compiles and gives wrong results.
 //
+// Pitfall: Which lane holds which element depends on the target. Do not pass the registers to a function that was
+// compiled for another one.
+//
 // Pitfall: Converting an `.f32` accumulator to `.f16` element by element does not give an `.f16` accumulator.
 #ifndef PTXGEN_WMMA_MMA_CUH
 #define PTXGEN_WMMA_MMA_CUH

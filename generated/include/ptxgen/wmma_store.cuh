@@ -4,6 +4,8 @@
 //
 // Pitfall: Every row, or column for `.col`, must be aligned to the size of `values`. That binds the stride as well as
 // the address.
+//
+// Pitfall: The stride counts elements, not bytes, and must be at least a dense row or column.
 #ifndef PTXGEN_WMMA_STORE_CUH
 #define PTXGEN_WMMA_STORE_CUH
 

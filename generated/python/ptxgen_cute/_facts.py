@@ -75,6 +75,8 @@ FACTS = Facts(
         "mbarrier_parity": Type("u32", "unsigned", 32, meaning="mbarrier_parity"),
         "multicast_mask": Type("u16", "unsigned", 16, meaning="multicast_mask"),
         "cache_policy": Type("u64", "unsigned", 64, meaning="cache_policy"),
+        "member_mask": Type("u32", "unsigned", 32, meaning="member_mask"),
+        "source_lane": Type("u32", "unsigned", 32, meaning="source_lane"),
     },
     {
         "generic": ("generic", 64),

@@ -394,4 +394,14 @@ MEANINGS = {
         deprecated=("pred", "i16", "i32"),
         warning="This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it. If it is a policy, write cache_policy(value).",
     ),
+    "member_mask": Label(
+        "Has a bit for each lane of the warp that takes part.",
+        deprecated=("pred", "f32"),
+        warning="This is the mask of lanes, which comes last here and first in CUDA's intrinsics. If it is the mask, write member_mask(value).",
+    ),
+    "source_lane": Label(
+        "The lane that a shuffle reads, or its distance from the caller's.",
+        deprecated=("f32",),
+        warning="This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.",
+    ),
 }

@@ -4,6 +4,11 @@
 //
 // Pitfall: The call returns before `d` is written or `a` is read. Pass both arrays to `wgmma_wait_group`.
 //
+// Pitfall: Shared memory is read through the async proxy. A thread that filled it with ordinary stores needs
+// `fence_proxy_async` before the barrier that releases the multiply.
+//
+// Pitfall: `.tf32` drops the low 13 bits of each input. To round them, convert first.
+//
 // Pitfall: `selector` is the first immediate, so the others come one place later than in `wgmma.mma_async`.
 //
 // Pitfall: The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.

@@ -6,7 +6,7 @@ from . import *
 __all__ = [
     "matrix_descriptor", "tcgen05_matrix_descriptor", "tcgen05_instruction_descriptor", "tcgen05_zero_columns",
     "tmem_address", "copy_bytes", "zero_if", "mbarrier_state", "mbarrier_parity", "multicast_mask", "cache_policy",
-    "copy_if",
+    "member_mask", "source_lane", "copy_if",
 ]
 
 class matrix_descriptor(Marked):
@@ -16,7 +16,7 @@ class matrix_descriptor(Marked):
     mode: How 16-byte pieces are permuted within groups of eight rows. Use the tensor map's swizzle.
     leading_bytes: The leading-dimension offset. Swizzled K-major layouts ignore it.
     stride_bytes: The stride-dimension offset: in a K-major tile, from eight rows to the next eight.
-    base_offset: For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address.
+    base_offset: For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle.
     """
     def __init__(
         self,
@@ -44,7 +44,7 @@ class matrix_descriptor(Marked):
         """The same with this added to `start`. The sum must fit in the field."""
     def start(self) -> IntegerValue: ...
     def with_base_offset(self, value: Integer) -> Self:
-        """For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address."""
+        """For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle."""
 
 class tcgen05_matrix_descriptor(Marked):
     """Describes a matrix in shared memory to `tcgen05.mma` and `tcgen05.cp`.
@@ -54,7 +54,7 @@ class tcgen05_matrix_descriptor(Marked):
     matrix.
     leading_bytes: The leading-dimension offset. Swizzled K-major layouts ignore it.
     stride_bytes: The stride-dimension offset: in a K-major tile, from eight rows to the next eight.
-    base_offset: For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address.
+    base_offset: For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle.
     leading_is_address: On sm_103a, for rows of 48 bytes: `leading_bytes` is the address of their second part.
     second_half: With `.decompress::lut::b`: use the last 24 of B's 48 bytes, and not the first.
     """
@@ -88,7 +88,7 @@ class tcgen05_matrix_descriptor(Marked):
         """The same with this added to `start`. The sum must fit in the field."""
     def start(self) -> IntegerValue: ...
     def with_base_offset(self, value: Integer) -> Self:
-        """For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address."""
+        """For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address. It needs a swizzle."""
     def with_leading_is_address(self, value: Predicate) -> Self:
         """On sm_103a, for rows of 48 bytes: `leading_bytes` is the address of their second part."""
     def with_second_half(self, value: Predicate) -> Self:
@@ -247,4 +247,12 @@ class multicast_mask(Marked):
 
 class cache_policy(Marked):
     """An eviction policy for L2, as `createpolicy` makes it."""
+    def __init__(self, value: Integer) -> None: ...
+
+class member_mask(Marked):
+    """Has a bit for each lane of the warp that takes part."""
+    def __init__(self, value: Integer) -> None: ...
+
+class source_lane(Marked):
+    """The lane that a shuffle reads, or its distance from the caller's."""
     def __init__(self, value: Integer) -> None: ...

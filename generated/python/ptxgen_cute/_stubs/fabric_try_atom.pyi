@@ -32,7 +32,7 @@ def fabric_try_atom_L2_cache_hint(
     dst: Address,
     src: Address,
     bar: Address,
-    policy: Integer,
+    policy: Integer | Marked,
     *,
     space: Literal["shared"] | None = ...,
     sem: Literal["relaxed"] | None = ...,

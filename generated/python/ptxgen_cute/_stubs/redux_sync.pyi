@@ -5,7 +5,7 @@ __all__ = ["redux_sync", "redux_sync_NaN", "redux_sync_abs", "redux_sync_abs_NaN
 
 def redux_sync(
     value: Integer | Bits | Float,
-    members: Integer,
+    members: Integer | Marked,
     *,
     op: Literal["add", "min", "max", "and", "or", "xor"] | None = ...,
     type: Literal["u32", "s32", "b32", "f32"] | None = ...,
@@ -21,7 +21,7 @@ def redux_sync(
 
 def redux_sync_NaN(
     value: Float,
-    members: Integer,
+    members: Integer | Marked,
     *,
     op: Literal["min", "max"] | None = ...,
     **options: Unpack[Options],

@@ -3,7 +3,7 @@ from . import *
 
 __all__ = ["vote_sync_all", "vote_sync_any", "vote_sync_uni", "vote_sync_ballot"]
 
-def vote_sync_all(a: Predicate, members: Integer, **options: Unpack[Options]) -> PredicateValue:
+def vote_sync_all(a: Predicate, members: Integer | Marked, **options: Unpack[Options]) -> PredicateValue:
     """Tells whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 
     d: (returned) The outcome, the same in every member.
@@ -14,7 +14,7 @@ def vote_sync_all(a: Predicate, members: Integer, **options: Unpack[Options]) ->
 vote_sync_any = vote_sync_all
 vote_sync_uni = vote_sync_all
 
-def vote_sync_ballot(a: Predicate, members: Integer, **options: Unpack[Options]) -> IntegerValue:
+def vote_sync_ballot(a: Predicate, members: Integer | Marked, **options: Unpack[Options]) -> IntegerValue:
     """Gathers the lanes' votes into a mask.
 
     d: (returned) Bit n is the vote of lane n, and 0 for a lane that is no member.

@@ -47,7 +47,7 @@ INSTRUCTION = Instruction(
                     exact=True,
                 ),
                 Declaration("size", "in", "u32", doc="Their size in bytes, a multiple of 16."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -99,7 +99,7 @@ INSTRUCTION = Instruction(
                     "src", "in", "s64", doc="The array to combine into it, aligned to 16 bytes.", space="<from>",
                 ),
                 Declaration("size", "in", "u32", doc="Their size in bytes, a multiple of 16."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(
@@ -158,7 +158,7 @@ INSTRUCTION = Instruction(
                     exact=True,
                 ),
                 Declaration("size", "in", "u32", doc="Their size in bytes, a multiple of 16."),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(

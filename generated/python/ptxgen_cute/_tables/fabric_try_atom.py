@@ -44,7 +44,7 @@ INSTRUCTION = Instruction(
                     exact=True,
                 ),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

@@ -39,7 +39,7 @@ INSTRUCTION = Instruction(
                 Declaration("size", "in", "u32", doc="The number of bytes; a multiple of 16."),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
                 Declaration("mask", "in", "u16", doc="One bit for each byte to write in every 16."),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

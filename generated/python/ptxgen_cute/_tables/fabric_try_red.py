@@ -38,7 +38,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "<type>", doc="The source, aligned to 16 bytes.", space="shared", exact=True),
                 Declaration("size", "in", "u32", doc="The number of bytes; a multiple of 16."),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

@@ -62,7 +62,7 @@ INSTRUCTION = Instruction(
                 Declaration("src", "in", "void", doc="The source.", space="shared"),
                 Declaration("size", "in", "u32", doc="The number of bytes, which must be that of the tile."),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

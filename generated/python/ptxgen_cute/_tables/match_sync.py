@@ -14,7 +14,7 @@ INSTRUCTION = Instruction(
             {"type": Slot(("b32", "b64"))},
             [
                 Declaration("value", "in", "<type>", doc="What this lane holds."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
                 Declaration("d", "out", "u32", doc="The members whose value is the caller's."),
             ],
             {"": Body(("match.any.sync<.type> <d>, <value>, <members>;",))},
@@ -27,7 +27,7 @@ INSTRUCTION = Instruction(
             {"type": Slot(("b32", "b64")), "same": Slot(("", "same"))},
             [
                 Declaration("value", "in", "<type>", doc="What this lane holds."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
                 Declaration("d", "out", "u32", doc="The members if they all agree, and otherwise 0."),
                 Declaration("same", "out", "pred", doc="Whether they all agree."),
             ],

@@ -20,7 +20,7 @@ INSTRUCTION = Instruction(
             [
                 Declaration("d", "out", "<type>", doc="The result, the same in every member."),
                 Declaration("value", "in", "<type>", doc="What this lane offers."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
             ],
             {"": Body(("redux.sync<.op><.type> <d>, <value>, <members>;",))},
             [Call(("type",), {"redux_sync": "u32|s32"}, tags=("op",))],
@@ -33,7 +33,7 @@ INSTRUCTION = Instruction(
             [
                 Declaration("d", "out", "<type>", doc="The result, the same in every member."),
                 Declaration("value", "in", "<type>", doc="What this lane offers."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
             ],
             {"": Body(("redux.sync<.op><.type> <d>, <value>, <members>;",))},
             [Call(("type",), {"redux_sync": "b32"}, tags=("op",))],
@@ -51,7 +51,7 @@ INSTRUCTION = Instruction(
             [
                 Declaration("d", "out", "<type>", doc="The result, the same in every member."),
                 Declaration("value", "in", "<type>", doc="What this lane offers."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
             ],
             {"": Body(("redux.sync<.op><.abs><.NaN><.type> <d>, <value>, <members>;",))},
             [

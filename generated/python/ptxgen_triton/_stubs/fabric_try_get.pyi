@@ -30,7 +30,7 @@ def fabric_try_get_L2_cache_hint(
     offset: Integer,
     size: Integer,
     bar: Address,
-    policy: Integer,
+    policy: Integer | Marked,
     *,
     space: Literal["shared"] | None = ...,
     sem: Literal["relaxed"] | None = ...,

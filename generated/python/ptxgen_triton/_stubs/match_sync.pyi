@@ -5,7 +5,7 @@ __all__ = ["match_any_sync", "match_sync_any", "match_all_sync", "match_sync_all
 
 def match_any_sync(
     value: Bits,
-    members: Integer,
+    members: Integer | Marked,
     *,
     type: Literal["b32", "b64"] | None = ...,
     **options: Unpack[Options],
@@ -21,7 +21,7 @@ match_sync_any = match_any_sync
 
 def match_all_sync(
     value: Bits,
-    members: Integer,
+    members: Integer | Marked,
     *,
     type: Literal["b32", "b64"] | None = ...,
     same: bool = ...,

@@ -5,7 +5,7 @@ __all__ = ["shfl_sync_up", "shfl_sync_down", "shfl_sync_bfly", "shfl_sync_idx"]
 
 def shfl_sync_up(
     value: Bits,
-    lane: Integer,
+    lane: Integer | Marked,
     clamp: Integer,
     members: Integer,
     *,

@@ -73,7 +73,7 @@ INSTRUCTION = Instruction(
                     "src", "in", "void", doc="The box, aligned to 128 bytes, or to the period of the map's swizzle.",
                     space="<from>",
                 ),
-                Declaration("policy", "in", "u64", doc="The eviction policy, from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="The eviction policy, from `createpolicy`."),
             ],
             {
                 "": Body(

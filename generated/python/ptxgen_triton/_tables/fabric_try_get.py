@@ -29,7 +29,7 @@ INSTRUCTION = Instruction(
                 Declaration("offset", "in", "u64", doc="Where the data is in the endpoint; a multiple of 16."),
                 Declaration("size", "in", "u32", doc="The number of bytes; a multiple of 16."),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

@@ -53,7 +53,7 @@ INSTRUCTION = Instruction(
                 Declaration("strides_high", "in", "b16", doc="Four more bits for each stride, the first lowest."),
                 Declaration("coordinates", "in", "s32", doc="The first element of the tile.", length="<dim>"),
                 Declaration("bar", "in", "b64", doc="The barrier, initialized with `layout_v1`.", space="shared"),
-                Declaration("policy", "in", "u64", doc="A cache policy from `createpolicy`."),
+                Declaration("policy", "in", "cache_policy", doc="A cache policy from `createpolicy`."),
             ],
             {
                 "": Body(

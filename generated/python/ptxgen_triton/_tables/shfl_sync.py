@@ -16,7 +16,9 @@ INSTRUCTION = Instruction(
                 Declaration("d", "out", "b32", doc="The source lane's value."),
                 Declaration("in_range", "out", "pred", doc="Whether the source lane was in range."),
                 Declaration("value", "in", "b32", doc="What this lane offers."),
-                Declaration("lane", "in", "u32", doc="The source lane, or its distance; only the low 5 bits count."),
+                Declaration(
+                    "lane", "in", "source_lane", doc="The source lane, or its distance; only the low 5 bits count.",
+                ),
                 Declaration(
                     "clamp", "in", "u32", doc="The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.",
                 ),

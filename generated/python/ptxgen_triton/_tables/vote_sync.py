@@ -14,7 +14,7 @@ INSTRUCTION = Instruction(
             {"mode": Slot(("all", "any", "uni"))},
             [
                 Declaration("a", "in", "pred", doc="This lane's vote."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
                 Declaration("d", "out", "pred", doc="The outcome, the same in every member."),
             ],
             {"": Body(("vote.sync<.mode>.pred <d>, <a>, <members>;",))},
@@ -27,7 +27,7 @@ INSTRUCTION = Instruction(
             {},
             [
                 Declaration("a", "in", "pred", doc="This lane's vote."),
-                Declaration("members", "in", "u32", doc="The lanes that take part, the caller among them."),
+                Declaration("members", "in", "member_mask", doc="The lanes that take part, the caller among them."),
                 Declaration("d", "out", "u32", doc="Bit n is the vote of lane n, and 0 for a lane that is no member."),
             ],
             {"": Body(("vote.sync.ballot.b32 <d>, <a>, <members>;",))},

@@ -11,6 +11,7 @@
 #include "../holders.cuh"
 #include "../refusal.cuh"
 #include "../registers.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/space.cuh"

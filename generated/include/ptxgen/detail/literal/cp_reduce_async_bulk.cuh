@@ -131,57 +131,57 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_written_out_2(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_1("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {

@@ -47,25 +47,25 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 1) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 2) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 3) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
@@ -98,17 +98,17 @@ template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5) {
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {

@@ -104,37 +104,39 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint_written_out_1(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -148,7 +150,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint_written_out_2(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -156,7 +159,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint_written_out_2(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -166,7 +169,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint_written_out_2(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -176,7 +179,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint_written_out_2(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -187,7 +191,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint_written_out_2(
         "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -297,38 +301,40 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint_written_out_1(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -342,7 +348,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint_written_out_2(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -350,7 +357,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint_written_
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -360,7 +367,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint_written_
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -371,7 +378,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint_written_
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -383,7 +390,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint_written_
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -490,37 +497,39 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint_written_out_1(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -534,7 +543,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint_written_out_2(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -542,7 +552,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint_written
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -552,7 +562,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint_written
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -562,7 +572,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint_written
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -573,7 +584,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint_written
         "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -683,38 +694,40 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint_written_out_1(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
@@ -728,7 +741,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint_written_out_2(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -736,7 +750,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -746,7 +760,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -757,7 +771,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -769,7 +783,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");

@@ -113,35 +113,36 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint_written_out_1(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -149,7 +150,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint_written_out_1(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -163,7 +164,8 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint_written_out_2(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -172,7 +174,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint_written_out_2(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -183,7 +185,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint_written_out_2(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -194,8 +196,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint_written_out_2(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -207,7 +209,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint_written_out_2(
         "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -328,28 +330,28 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -357,7 +359,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -365,7 +367,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -380,7 +382,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint_written_
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -389,7 +391,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint_written_
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -400,7 +402,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint_written_
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -412,7 +414,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint_written_
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -425,7 +427,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint_written_
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -541,35 +543,36 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint_written_out_1(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -577,7 +580,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint_written_out_1(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -591,7 +594,8 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint_written_out_2(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -600,7 +604,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint_written
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -611,7 +615,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint_written
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -622,8 +626,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint_written
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -635,7 +639,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint_written
         "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -756,28 +760,28 @@ template <
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_out_1(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -785,7 +789,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
@@ -793,7 +797,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
@@ -808,7 +812,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, uint64_t policy) {
+  BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -817,7 +821,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -828,7 +832,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -840,7 +844,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -853,7 +857,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>, "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");

@@ -15,29 +15,29 @@
 namespace ptxgen::detail {
 
 template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE ValueType redux_sync_written_out_1(op_t<Op>, ValueType value, uint32_t members) {
+PTXGEN_DEVICE ValueType redux_sync_written_out_1(op_t<Op>, ValueType value, detail::member_mask_operand members) {
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     PTXGEN_REDUX_SYNC_FORMS_1("redux.sync")
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     PTXGEN_REDUX_SYNC_FORMS_1("redux.sync")
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     float d;
     if constexpr (Op == dot_op::min)
-      asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
+      asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members.bits));
     else
-      asm volatile("redux.sync.max.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
+      asm volatile("redux.sync.max.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members.bits));
     return detail::to<ValueType>(d);
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     PTXGEN_REDUX_SYNC_FORMS_2("redux.sync")
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);

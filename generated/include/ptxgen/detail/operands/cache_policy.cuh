@@ -11,7 +11,7 @@ namespace ptxgen {
 struct cache_policy {
   using operand_meaning = cache_policy;
   PTXGEN_HOST_DEVICE constexpr explicit cache_policy(uint64_t value) : bits(value) {}
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return bits; }
+  PTXGEN_HOST_DEVICE constexpr operator uint64_t() const { return bits; }
   uint64_t bits;
 };
 

@@ -11,7 +11,7 @@ namespace ptxgen {
 struct mbarrier_parity {
   using operand_meaning = mbarrier_parity;
   PTXGEN_HOST_DEVICE constexpr explicit mbarrier_parity(uint32_t value) : bits(value) {}
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint32_t() const { return bits; }
+  PTXGEN_HOST_DEVICE constexpr operator uint32_t() const { return bits; }
   uint32_t bits;
 };
 

@@ -11,7 +11,7 @@ namespace ptxgen {
 struct mbarrier_state {
   using operand_meaning = mbarrier_state;
   PTXGEN_HOST_DEVICE constexpr explicit mbarrier_state(uint64_t value) : bits(value) {}
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return bits; }
+  PTXGEN_HOST_DEVICE constexpr operator uint64_t() const { return bits; }
   uint64_t bits;
 };
 

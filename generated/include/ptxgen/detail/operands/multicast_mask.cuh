@@ -11,7 +11,7 @@ namespace ptxgen {
 struct multicast_mask {
   using operand_meaning = multicast_mask;
   PTXGEN_HOST_DEVICE constexpr explicit multicast_mask(uint16_t value) : bits(value) {}
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint16_t() const { return bits; }
+  PTXGEN_HOST_DEVICE constexpr operator uint16_t() const { return bits; }
   uint16_t bits;
 };
 

@@ -6,6 +6,7 @@
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../registers.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/space.cuh"
@@ -26,38 +27,39 @@ template <
   dot_scope Scope, int CoordinatesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_async_tensor_body_3(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile(PTXGEN_SPLICE("fabric.try_put.async.tensor%8.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Words)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_put.async.tensor%9.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Words)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_put.async.tensor%10.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Words)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("fabric.try_put.async.tensor%11.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Words)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Words)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_put.async.tensor%12.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Words)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

@@ -6,6 +6,7 @@
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../registers.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/space.cuh"
@@ -28,7 +29,8 @@ template <
 PTXGEN_DEVICE void fabric_try_put_async_tensor_body_4(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
+  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+  detail::cache_policy_operand policy) {
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -36,7 +38,7 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_body_4(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -46,7 +48,7 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_body_4(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -56,8 +58,8 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_body_4(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
         "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Words)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -68,7 +70,7 @@ PTXGEN_DEVICE void fabric_try_put_async_tensor_body_4(
         "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

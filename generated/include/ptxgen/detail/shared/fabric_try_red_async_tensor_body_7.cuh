@@ -6,6 +6,7 @@
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../registers.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
@@ -28,40 +29,40 @@ template <
 PTXGEN_DEVICE void fabric_try_red_async_tensor_body_7(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  uint64_t policy) {
+  detail::cache_policy_operand policy) {
   if constexpr (CoordinatesCount == 1) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor%9.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Words, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor%10.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Words, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor%11.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Words, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor%12.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Words, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor%13.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%14 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Words, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

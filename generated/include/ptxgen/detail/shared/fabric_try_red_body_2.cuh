@@ -5,6 +5,7 @@
 
 #include "../addresses.cuh"
 #include "../constants.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
@@ -26,71 +27,71 @@ template <
   dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_body_2(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
+  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.s32 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.s64 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;", 6, Words)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words)
+        "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;", 6, Words)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words)
+        "l"(policy.bits), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async%6.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
