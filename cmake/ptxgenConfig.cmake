@@ -28,6 +28,10 @@ if(NOT TARGET ptxgen::ptxgen)
   add_library(ptxgen::ptxgen INTERFACE IMPORTED)
   _ptxgen_headers(ptxgen::ptxgen "${_ptxgen_include}")
   unset(_ptxgen_include)
+  # An imported target's headers are system headers by default, and nvcc hides the hazard warnings of those.
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
+    set_target_properties(ptxgen::ptxgen PROPERTIES SYSTEM OFF)
+  endif()
 endif()
 
 # The command of the environment that holds this file comes before any on PATH.

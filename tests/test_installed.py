@@ -121,10 +121,14 @@ set_target_properties(kernels PROPERTIES CUDA_PTX_COMPILATION ON)
 target_link_libraries(kernels PRIVATE ptxgen::ptxgen own_ptx few_ptx)
 """
 KERNEL = """\
+#define PTXGEN_CUDA 1300
 #include <few/bfi.cuh>
 #include <own/ptx.cuh>
-#include <ptxgen/bfe.cuh>
-__global__ void k(unsigned* x) { *x = few::bfi(own::lane_rank(ptxgen::bfe(*x, 4, 8)), *x, 1, 2); }
+#include <ptxgen/cp_async.cuh>
+__global__ void k(unsigned* x, size_t policy) {
+  ptxgen::cp_async_ca_L2_cache_hint(x, x, ptxgen::n32_t<4>{}, policy);
+  *x = few::bfi(own::lane_rank(*x), *x, 1, 2);
+}
 """
 
 
@@ -140,7 +144,7 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
         "CMAKE_MAKE_PROGRAM": toolchains.tool(program),
         "CMAKE_CUDA_COMPILER": nvcc,
         "CMAKE_CUDA_FLAGS": f"-L{nvcc.parent.parent / 'lib'}",  # NVIDIA's wheels have no lib64
-        "CMAKE_CUDA_ARCHITECTURES": "80-virtual",
+        "CMAKE_CUDA_ARCHITECTURES": "90-virtual",
     }
     run(
         cmake,
@@ -159,7 +163,8 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
         log = run(cmake, "--build", build, env=from_wheel.env, status=status)
         return log + next(build.rglob("kernel.ptx")).read_text()
 
-    assert "%lanemask_lt" in built()
+    assert "%lanemask_lt" in (log := built())
+    assert "PTXGEN_ALLOW_CP_ASYNC_CACHE_POLICY" in log, "the ready headers' hazard warnings reach a CMake build"
     assert "Building" not in (log := built()) and "Rendering" not in log
     edit(source / "specs" / "lane_rank.yaml", "%lanemask_lt", "%lanemask_gt")
     assert "%lanemask_gt" in built()
