@@ -131,18 +131,23 @@ class Project:
 
     def files(self, progress: Progress = _silent) -> list[tree.File]:
         """The headers, Python packages, docs and schemas, without those that list all instructions."""
-        from ptxgen.emit import generic, portable
+        from ptxgen.emit import generic, guarded, portable
 
         renderer = self.renderer
         own = (
             file
             for lowered in self._announced(progress)
-            for file in (*renderer.headers(lowered), *renderer.docs(lowered), *self.packages.of_instruction(lowered))
+            for file in (
+                *renderer.headers(lowered),
+                *guarded.headers(lowered, renderer),
+                *renderer.docs(lowered),
+                *self.packages.of_instruction(lowered),
+            )
         )
         stems = [each.instruction.stem for each in self._rendered]
         extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
         support = renderer.support([lowered.instruction for lowered in self._rendered])
-        files = (*support, *self.packages.support(self.catalog), *own, *extras)
+        files = (*support, guarded.support(renderer), *self.packages.support(self.catalog), *own, *extras)
         return list({file.path: file for file in files}.values())
 
     def single_header(self, progress: Progress = _silent) -> str:
@@ -181,7 +186,11 @@ class Project:
         if self.settings.only and there - chosen:
             present = {path: source for path, source in present.items() if stems[path] in chosen}
             listed = [] if chosen <= there else self.catalog.instructions(sorted(there | chosen))
-        files += [*self.renderer.listings(listed), *self.packages.listings(listed)] if listed else []
+        if listed:
+            from ptxgen.emit import guarded
+
+            files += [*self.renderer.listings(listed), *guarded.umbrellas(listed, self.renderer)]
+            files += self.packages.listings(listed)
         return tree.synchronise(out, files, present, check)
 
     @cached_property

@@ -56,6 +56,7 @@ def test_only_its_own_stale_files_are_removed(tmp_path):
         "docs/clz.rst",
         "docs/fragments/clz.inc",
         "include/ptxgen/clz.cuh",
+        "include/ptxgen/guarded/clz.cuh",
         *(f"python/ptxgen_{dsl}/{file}" for dsl in ("cute", "triton") for file in ("_stubs/clz.pyi", "_tables/clz.py")),
     )
     assert (headers / "mine.cuh").exists() and (headers / "copy.cuh").exists() and not (headers / "clz.cuh").exists()
@@ -161,7 +162,7 @@ def test_an_example_compiles_to_its_forms():
     assert "bfe.s64 " in ptx and "setmaxnreg.dec.sync.aligned.u32 24;" in ptx
 
 
-def test_generated_stays_under_25_megabytes():
+def test_generated_stays_under_40_megabytes():
     assert (
-        sum(path.stat().st_size for path in (toolchains.ROOT / "generated").rglob("*") if path.is_file()) < 25_000_000
+        sum(path.stat().st_size for path in (toolchains.ROOT / "generated").rglob("*") if path.is_file()) < 40_000_000
     )

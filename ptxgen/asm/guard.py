@@ -18,10 +18,10 @@ from ptxgen.spec.tables import Type
 
 def guarded(statement: Statement, predicate: Type) -> tuple[Statement, Operand]:
     """The guarded statement, and its new last operand. `predicate` is the type `pred` of the tables."""
-    guard = Operand(_unused("guard", statement.operands), "in", "Whether the instruction runs.", predicate)
+    guard = Operand(unused("guard", statement.operands), "in", "Whether the instruction runs.", predicate)
     first, *others = statement.lines
     if others or first.guard:
-        skip = _unused("skip", {*statement.operands, *(line.label for line in statement.lines)})
+        skip = unused("skip", {*statement.operands, *(line.label for line in statement.lines)})
         jump = Line("", ("@!", Ref(guard), " "), ("bra",), (skip,))
         lines = [jump, *statement.lines, Line(skip, (), (), ())]
     else:
@@ -33,7 +33,7 @@ def guarded(statement: Statement, predicate: Type) -> tuple[Statement, Operand]:
     return Statement(lines, operands | {guard.name: guard}, statement.effect), guard
 
 
-def _unused(name: str, taken: Container[str]) -> str:
+def unused(name: str, taken: Container[str]) -> str:
     while name in taken:
         name = f"outer_{name}"
     return name

@@ -57,7 +57,8 @@ class Statement:
     def constraints(self) -> dict[str, Constraint]:
         """For each operand that the caller's registers carry."""
         bound = [operand for operand in self.operands.values() if operand.role in ("in", "out", "inout")]
-        if len(self.lines) == 1 and not (self.lines[0].guard or self.lines[0].uses):
+        may_skip_output = self.lines[0].guard and any(operand.role == "out" for operand in bound)
+        if len(self.lines) == 1 and not (may_skip_output or self.lines[0].uses):
             # A lone instruction is its own definition, and there are tens of thousands of them.
             return {operand.name: Constraint(operand.role != "in", operand.role != "out") for operand in bound}
         flow = self.flow

@@ -104,6 +104,10 @@ def _adapter(served: Sequence[Overload], overloads: Sequence[Overload]) -> Adapt
             watched.append("Others...")
     if not watched:
         return None
+    if guard := first.signature.guard:
+        template.append(f"class {names.camel(guard.name)}")
+        parameters.insert(0, f"{names.camel(guard.name)} {guard.name}")
+        arguments.insert(0, guard.name)
     template.append(f"detail::if_held<{', '.join(watched)}> = 0")
     if has_immediates or first.signature.chosen_result:
         explicit = "int... Explicit" if has_immediates else "class... Explicit"

@@ -149,12 +149,23 @@ def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False
     return _Builder(leaf, signature, macro, staged).build()
 
 
+def _compact(block: Statement) -> Statement:
+    """Puts a guarded instruction on one line with its braces and declarations, as it is written by hand."""
+    number, place = block.opcode_at
+    opening = [f"{line[0]} " for line in block.text[:number]]
+    text = [[*opening, *block.text[number]], *block.text[number + 1 : -1]]
+    text[-1] = [*text[-1], " }"]
+    return replace(block, text=text, opcode_at=(0, slice(place.start + number, place.stop + number)))
+
+
 class _Builder:
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
         self.leaf, self.signature, self.staged = leaf, signature, staged
         self.parameters = {
             a.name: p for a, p in zip(leaf.arguments, signature.parameters, strict=True) if isinstance(a, Operand)
         }
+        if signature.guard:
+            self.parameters[next(reversed(leaf.operands))] = signature.guard
         self.result = Statement(macro, effect=leaf.form.effect)
         self.registers: dict[str, list[str]] = {}
         self.declared: list[str] = []
@@ -185,7 +196,7 @@ class _Builder:
         result.text += [[self.spell(part) for part in line.parts] for line in lines]
         result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
         result.after += self.returned
-        return result
+        return _compact(result) if self.signature.guard else result
 
     def bind(self, section: list[str], constraint: str, expression: str) -> str:
         section.append(f'"{constraint}"({expression})')
@@ -236,6 +247,8 @@ class _Builder:
     ) -> list[str]:
         """The C++ expression for each register, with what must happen to them before and after the asm."""
         name = parameter.name if parameter else names.variable(operand.name)
+        if parameter and parameter is self.signature.guard:
+            return [f"detail::bit({name})"]
         length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
         is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
         held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
@@ -257,10 +270,13 @@ class _Builder:
             returned = own_type(operand, self.signature.parameters) if returned == "auto" else returned
             held = name
             self.returned.append(f"return {name};" if returned == type_ else f"return detail::to<{returned}>({name});")
+            if guard := self.signature.guard:
+                value = f"detail::fallback<{type_}, {returned}>({guard.name})"
         elif operand.role != "in":
             self.result.after.append(f"detail::assign({name}, {held});")
         if not constraint.initialised:
             self.result.before.append(f"{type_} {held};")
         else:
-            self.result.before.append(f"auto {held} = {value};" if parameter else f"{type_} {held}{{}};")
+            has_value = parameter or self.signature.guard
+            self.result.before.append(f"auto {held} = {value};" if has_value else f"{type_} {held}{{}};")
         return [f"{held}.r[{n}]" for n in range(length)] or [held]

@@ -41,7 +41,7 @@ class Shared:
         return self.body.chain(lambda branch, found: found.spliced(branch.case.constants | {WORDS: WORDS}), macro)
 
 
-def find(bodies: Sequence[tuple[str, Body]]) -> dict[Body, Shared]:
+def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body, Shared]:
     """Takes the bodies of one instruction, each with the name of its function."""
     alike: dict[object, list[tuple[str, Body]]] = {}
     for function, body in bodies:
@@ -51,6 +51,7 @@ def find(bodies: Sequence[tuple[str, Body]]) -> dict[Body, Shared]:
     found: dict[Body, Shared] = {}
     for members in alike.values():
         if len(members) > 1 and (shared := _shared(dict(members), len(set(found.values())) + 1)):
+            shared = replace(shared, name=name_prefix + shared.name)
             found |= {body: shared for _, body in members}
     return found
 

@@ -49,6 +49,7 @@ class Signature:
     hints: tuple[Family, ...]
     chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
     returns_address: bool = False
+    guard: Parameter | None = None  # stands before `parameters` in a guarded call
 
     @property
     def ties(self) -> bool:
@@ -65,6 +66,8 @@ class Signature:
             trailing = trailing and (bool(parameter.default) or parameter.kind == "tie")
             default = f" = {parameter.default}" if trailing and parameter.default else ""
             listed.append(parameter.declaration + default)
+        if self.guard:
+            listed.append(self.guard.declaration)
         return listed[::-1] + (["Hints..."] if self.hints else [])
 
     @property
@@ -79,6 +82,8 @@ class Signature:
     def arguments(self) -> list[str]:
         """What passes a call on to another function with this signature."""
         passed = [p.passed_on for p in self.parameters if not (p.kind == "imm" and self.ties)]
+        if self.guard:
+            passed.insert(0, self.guard.name)
         return [*passed, "Hints{}..."] if self.hints else passed
 
     @property

@@ -37,6 +37,7 @@ class Wrapper:
     """One C++ function template."""
 
     function: Function  # set by the function that it is an overload of
+    helper_prefix = ""  # starts the names of its functions in `detail`
 
     def __init__(self, members: Sequence[Leaf], fixed_tags: frozenset[int], style: Style) -> None:
         self.name, self.leaves, self.style = members[0].function, members, style
@@ -45,6 +46,10 @@ class Wrapper:
         self.guarded = True  # whether its address parameters must refuse other types, for another overload's sake
         self.core: Wrapper | None = None  # the overload that it forwards to
         self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
+
+    @property
+    def namespace(self) -> str:
+        return self.style.namespace
 
     @cached_property
     def interface(self) -> object:
@@ -153,8 +158,9 @@ class Wrapper:
     @property
     def body(self) -> Printed:
         if self.core:
-            callee = names.before_call(f"::{self.style.namespace}::{self.name}")
-            return Printed(printing.listed(f"return {callee}(", self.core.shorter[self].arguments, ");"))
+            callee, guard = names.before_call(f"::{self.namespace}::{self.name}"), self.signature.guard
+            arguments = self.core.shorter[self].arguments
+            return Printed(printing.listed(f"return {callee}(", [guard.name, *arguments] if guard else arguments, ");"))
         macro, logic = self.style.macro, self.logic
         if self.shared:
             branches = [self._call(self.shared.name, f"detail::{self.shared.name}_words::{self.name}")]
@@ -174,7 +180,7 @@ class Wrapper:
 
     @property
     def _written_out_name(self) -> str:
-        return f"{self.name.rstrip('_')}_written_out_{self.function.wrappers.index(self) + 1}"
+        return f"{self.helper_prefix}{self.name.rstrip('_')}_written_out_{self.function.wrappers.index(self) + 1}"
 
     def _helper(self, name: str, leading: list[str], lines: list[str]) -> list[str]:
         """A function in `detail` with the wrapper's parameters."""
@@ -259,7 +265,7 @@ class Function:
         """The lines of the overloads that take vector types, array classes and other libraries' constants."""
         style, name, lines = self.wrappers[0].style, names.before_call(self.name), []
         for adapter in adapters.build([adapters.Overload(found.signature, found.leaves) for found in self.wrappers]):
-            callee = names.before_call(f"::{style.namespace}::{self.name}{adapter.explicit}")
+            callee = names.before_call(f"::{self.wrappers[0].namespace}::{self.name}{adapter.explicit}")
             call = f"{callee}({', '.join(adapter.arguments)})"
             lines += printing.listed("template <", adapter.template, ">")
             lines += printing.listed(f"{style.macro}_DEVICE auto {name}(", adapter.parameters, ")")
@@ -282,6 +288,8 @@ class Function:
         parameters = [(n, p) for wrapper in self.wrappers for n, p in enumerate(wrapper.signature.parameters)]
         # A pack cannot take a braced list, so the parameters up to the last array are spelled out.
         spelled_out = max((n + 1 for n, parameter in parameters if parameter.kind == "array"), default=0)
+        if spelled_out and self.wrappers[0].signature.guard:
+            spelled_out += 1
         declarations = ", ".join(["detail::any = {}"] * spelled_out + ["Others..."])
         immediates = "int..., " if any(parameter.kind == "imm" for _, parameter in parameters) else ""
         template = f"template <{immediates}class... Others, {_LAZY}>"

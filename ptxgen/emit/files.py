@@ -84,7 +84,7 @@ class Renderer:
             header = f"{self.style.prefix}/detail/{hazards.support(instruction.stem)}.cuh"
             context = {"instruction": instruction, "warnings": warnings}
             yield self.header("cuda/hazards.cuh.j2", header, instruction.source, **context)
-        yield from self._shared(instruction, lowered.wrappers)
+        yield from self.shared(instruction, lowered.wrappers)
         if instruction.header == "split":
             for function in lowered.functions:
                 yield from self._wrappers(instruction, function.header, [function])
@@ -107,7 +107,7 @@ class Renderer:
             self._gates[check.label] = self.header("cuda/gate.cuh.j2", header, check=check)
         return self._gates[check.label]
 
-    def _shared(self, instruction: Instruction, wrappers: Sequence[Wrapper]) -> Iterator[File]:
+    def shared(self, instruction: Instruction, wrappers: Sequence[Wrapper]) -> Iterator[File]:
         for shared in dict.fromkeys(wrapper.shared for wrapper in wrappers if wrapper.shared):
             members = [wrapper for wrapper in wrappers if wrapper.shared is shared]
             needed = ""  # a build that has stand-ins for all of them does not read the branches

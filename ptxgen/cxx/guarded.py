@@ -1,0 +1,95 @@
+"""The twin of each function that runs its instruction only where a condition holds.
+
+`guarded::ld(in_range, space_global, values, p)` is `ld(space_global, values, p)` with a predicate inside the asm
+statement. A twin has the overloads, checks and branches of its function, and one more parameter in front. It has a
+header of its own, so that code which guards nothing does not pay for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ptxgen.asm import guard as guards
+from ptxgen.cxx import asm, names, sharing
+from ptxgen.cxx.body import Body, Branch
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.lowering import Lowered
+from ptxgen.cxx.signature import Parameter, Signature
+from ptxgen.cxx.wrappers import Function, Wrapper
+
+FOLDER = "guarded"  # of the headers; also the namespace
+
+
+class GuardedWrapper(Wrapper):
+    helper_prefix = f"{FOLDER}_"
+
+    def __init__(self, plain: Wrapper, guard_name: str) -> None:
+        self.plain = plain
+        self.name, self.leaves, self.style, self.dispatch = plain.name, plain.leaves, plain.style, plain.dispatch
+        self.guarded, self.absorbed = plain.guarded, plain.absorbed
+        self.signature = _with_guard(plain.signature, guard_name)
+        self.core = None
+
+    @property
+    def namespace(self) -> str:
+        return f"{self.style.namespace}::{FOLDER}"
+
+    @property
+    def may_share(self) -> bool:
+        return self.plain.may_share
+
+    @cached_property
+    def logic(self) -> Body:
+        plain = self.plain.logic
+        branches = [self._guarded(branch) for branch in plain.branches]
+        supports = plain.supports.union(["guard"], *(branch.statement.supports for branch in branches))
+        return replace(plain, branches=branches, supports=supports)
+
+    def _guarded(self, branch: Branch) -> Branch:
+        leaf, macro = _with_predicate(branch.case.leaf), self.style.macro
+        statement = asm.statement(leaf, self.signature, macro)
+        staged = asm.statement(leaf, self.signature, macro, staged=True) if statement.early_clobber else None
+        return replace(branch, statement=statement, staged=staged)
+
+
+def twin(lowered: Lowered, prefix: str) -> Lowered:
+    """`prefix` is the folder of all headers in `#include <...>`."""
+    twins: dict[Wrapper, GuardedWrapper] = {}
+    for function in lowered.functions:
+        guard_name = _unused_name(function.wrappers)
+        twins |= {wrapper: GuardedWrapper(wrapper, guard_name) for wrapper in function.wrappers}
+    for plain, guarded in twins.items():
+        guarded.core = twins[plain.core] if plain.core else None
+    bodies = [(wrapper.name, wrapper.logic) for wrapper in twins.values() if wrapper.plain.shared]
+    shared = sharing.find(bodies, GuardedWrapper.helper_prefix)
+
+    def moved(header: str) -> str:
+        return f"{prefix}/{FOLDER}{header.removeprefix(prefix)}"
+
+    def of_function(function: Function) -> Function:
+        wrappers = tuple(twins[wrapper] for wrapper in function.wrappers)
+        return replace(function, wrappers=wrappers, header=moved(function.header), find_shared=lambda: shared)
+
+    return Lowered(lowered.instruction, moved(lowered.header), tuple(map(of_function, lowered.functions)))
+
+
+def _with_predicate(leaf: Leaf) -> Leaf:
+    statement, _ = guards.guarded(leaf.statement, leaf.variant.tables.types["pred"])
+    return replace(leaf, statement=statement)
+
+
+def _with_guard(signature: Signature, name: str) -> Signature:
+    """A call without a result takes a `bool`. Any other also takes an `or_else`, which adds a value to return."""
+    if signature.result == "void":
+        return replace(signature, guard=Parameter("value", name, f"bool {name}", type="bool"))
+    type_ = names.camel(name)
+    guard = Parameter("value", name, f"{type_} {name}", type=type_)
+    return replace(signature, template=(*signature.template, f"class {type_}"), guard=guard)
+
+
+def _unused_name(wrappers: Sequence[Wrapper]) -> str:
+    leaves = (leaf for wrapper in wrappers for leaf in wrapper.leaves)
+    taken = {name.lower() for leaf in leaves for name in (*leaf.operands, *leaf.tags)}
+    return guards.unused("guard", taken)
