@@ -12,6 +12,7 @@ import yaml
 
 from tests import toolchains
 from tests.commands import commit_all, edit, run
+from tests.python.test_packages import ptx_of_program
 
 pytestmark = pytest.mark.xdist_group("installed")
 
@@ -101,6 +102,13 @@ def test_the_daily_workflows(source, request, tmp_path):
     edit(project / "specs" / "wait_until.yaml", "cta cluster gpu sys", "cta gpu sys")
     assert "wait_until: removed, 1 form where scope=cluster" in ptxgen("diff", "main", cwd=project, status=1)
     assert "To mend this, run: ptxgen render" in ptxgen("render", "--check", cwd=project, status=1)
+
+
+@pytest.mark.parametrize("language", ["cute", "triton"])
+def test_the_wheel_has_the_python_packages(from_wheel, language, tmp_path):
+    first_lines = f"import ptxgen_{language} as ptx\nprint(ptx.__file__)"
+    printed = ptx_of_program(tmp_path, language, first_lines, "brev", from_wheel.python)
+    assert printed.startswith(str(from_wheel.folder)) and "brev.b32" in printed
 
 
 def test_diff_in_a_clone_compares_its_specs_not_the_installed_ones(from_wheel, clone, tmp_path):

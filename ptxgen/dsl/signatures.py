@@ -61,13 +61,11 @@ def _signature(leaves: Sequence[Leaf]) -> Signature:
                 )
     for leaf in (leaf for own in shapes.values() for leaf in own):
         keywords |= {parameter_name(operand.name): {"True": None} for operand in spelling.optional_outputs(leaf)}
-    described = {
-        parameter_name(operand.name): ("(returned) " if operand.role == "out" else "") + operand.doc
-        for own in shapes.values()
-        for leaf in own
-        for operand in leaf.operands.values()
-        if operand.role != "local"
-    }
+    described: dict[str, str] = {}
+    for operand in (operand for own in shapes.values() for leaf in own for operand in leaf.operands.values()):
+        if operand.role != "local":
+            returned = "(returned) " if operand.role == "out" else ""
+            described.setdefault(parameter_name(operand.name), returned + operand.doc)
     notes = [f"{name}: {doc}" for name, doc in described.items() if doc]
     passed = {parameter_name(name) for names in shapes for name in names}
     return Signature(

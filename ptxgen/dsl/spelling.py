@@ -11,6 +11,7 @@ from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
 from ptxgen.spec.meanings import Label
+from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 from ptxgen.spec.tables import Family, Tag
@@ -51,7 +52,7 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
     """
     form, leaf, product = site.form, site.leaf, site.form.variant.product
     passed = [operand for operand in inputs(leaf) if operand.role != "tie"]
-    told = set() if pinned else _told_by(passed, leaf)
+    told = set() if pinned else _told_by(passed, form)
     named = leaf.call.name.names if leaf.call.name else []
     keywords = {}
     for name, slot in product.slots.items():
@@ -74,13 +75,20 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
     return PythonCall(function_name(leaf.function), tuple(passed), keywords, returned, form.is_elementwise, labelled)
 
 
-def _told_by(passed: list[Operand], leaf: Leaf) -> set[str]:
+def _told_by(passed: list[Operand], form: Form) -> set[str]:
     """The slots that the arguments' types and lengths give away."""
-    told = set()
+    told: set[str] = set()
+    product = form.variant.product
     for operand in passed:
-        declaration, type_ = leaf.variant.declarations[operand.name], operand.type
+        declaration, type_ = form.variant.declarations[operand.name], operand.type
         if type_ and type_.bits <= 64 and (type_.native or not operand.space):
-            told.update(declaration.body.names)
+            names = set(declaration.body.names)
+            for let in (product.lets[name] for name in declaration.body.names if name in product.lets):
+                names.update(name for name in let.names if form[name] == type_.name)
+            # No value has the type `b16`, and an unsigned one selects `u16` where there is a choice.
+            rival = f"u{type_.bits}" if type_.kind == "bits" else None
+            slots = (name for name in names if name in product.slots)
+            told.update(name for name in slots if rival not in product.slots[name].values)
         if declaration.count and not re.search(r"\b(min|max)\b", declaration.count.text):
             told.update(declaration.count.names)
     return told

@@ -17,11 +17,20 @@ class Value(NamedTuple):
     space: str = ""  # set for a pointer
 
 
+class Carried:
+    def __init__(self, marked, library):
+        self.marked, self._library = marked, library
+
+    def __getattr__(self, name):
+        return self._library.meanings.method(self.marked, name)
+
+
 class Paper:
     """Has the functions of the rendered package in `folder`. `last` is the statement that the last call emitted."""
 
     types = _TYPES
     least_outputs = 0
+    takes_pairs = False
     how_to_build_for = "build for {0}"
 
     def __init__(self, folder, target="sm_90a", ptx=(9, 5), toolkit=(13, 5)):
@@ -42,9 +51,15 @@ class Paper:
         return self.library.attribute(name)
 
     def function(self, body, name, doc):
-        return lambda *arguments, **keywords: body(arguments, keywords, None)
+        def function(*arguments, **keywords):
+            return body(arguments, keywords, None)
+
+        function.__doc__ = doc
+        return function
 
     def kind(self, value):
+        if isinstance(value, Carried):
+            return self._kind("register", value.marked.type, mark=value.marked.mark)
         if not isinstance(value, Value):
             return None
         if value.name == "dtype":
@@ -66,6 +81,16 @@ class Paper:
 
     def vector(self, elements):
         return tuple(elements)
+
+    def convert(self, value, type_name, context):
+        """Python's ints stand for the values that a kernel would compute."""
+        return value._replace(type=type_name, space="") if isinstance(value, Value) else int(value)
+
+    def operate(self, operation, left, right, context):
+        return getattr(left, f"__{operation}__")(right)
+
+    def carry(self, marked):
+        return Carried(marked, self.library)
 
     @property
     def text(self):

@@ -63,6 +63,7 @@ class CuteBackend:
 
     types = _TYPES
     least_outputs = 0
+    takes_pairs = False
     how_to_build_for = 'compile with options="--gpu-arch {0}", or set CUTE_DSL_ARCH={0}'
 
     def function(self, body: Body, name: str, doc: str) -> Any:

@@ -78,6 +78,7 @@ class TritonBackend:
 
     types = _TYPES
     least_outputs = 1
+    takes_pairs = True
     how_to_build_for = "compile for {0}"
 
     def function(self, body: Body, name: str, doc: str) -> Any:
@@ -132,8 +133,9 @@ class TritonBackend:
                 head, clobber, tail = constraints.partition(",~")
                 constraints = f"{head},r{clobber}{tail}"
         carriers = [_TYPES[output.carrier] for output in statement.outputs]
+        is_pure, pack = statement.effect == "pure", form.elements_per_register
         registers = core.inline_asm_elementwise(
-            statement.text, constraints, inputs, carriers, statement.effect == "pure", 1, _semantic=semantic
+            statement.text, constraints, inputs, carriers, is_pure, pack, _semantic=semantic
         )
         return [
             _returned(output, register, values, semantic)

@@ -17,6 +17,7 @@ class Backend(Protocol):
 
     types: Container[str]  # the PTX types that it has a type for
     least_outputs: int  # of an asm statement
+    takes_pairs: bool  # whether it can put two elements of a tensor into one register
     how_to_build_for: str  # advice, with `{0}` for a target
 
     def function(self, body: Body, name: str, doc: str) -> Any:

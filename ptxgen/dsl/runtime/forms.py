@@ -44,6 +44,8 @@ class Operand(NamedTuple):
 class Form:
     """A variant with every modifier chosen."""
 
+    elements_per_register = 1  # see the module `pairs`
+
     def __init__(self, instruction: Instruction, variant: Variant, row: Row, facts: Facts) -> None:
         self.instruction, self.variant, self.row = instruction, variant, row
         self.body = variant.bodies[key(variant.unrolled_by, row)]

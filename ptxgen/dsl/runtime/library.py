@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import choice, names, opcodes, statement, targets
+from . import choice, names, opcodes, pairs, statement, targets
 from .backend import Backend
 from .choice import Candidate, Request
 from .opcodes import Equivalence, Opcode
@@ -164,7 +164,9 @@ class Library:
     def _compose(self, name: str, by_opcode: bool, request: Request, build: Build) -> tuple[Statement, bool]:
         """The statement, and whether it depends on the exact values of the ints."""
         found = self._spelled(name, request) if by_opcode else names.candidates(self.entries(name), request, self.facts)
-        chosen = choice.choose(found, request, self.facts, pinned=by_opcode)
+        if self.backend.takes_pairs:
+            found += list(pairs.candidates(found, request, self.facts))
+        chosen = choice.choose(found, request, self.facts, by_opcode)
         if not targets.has(chosen.form, build, self.facts):
             raise PtxError(targets.refusal(chosen.form, build, self.facts, self.backend.how_to_build_for))
         numbers_matter = any(operand.role == "imm" for candidate in found for operand in candidate.parameters)

@@ -112,12 +112,11 @@ def _missing_tags(usable: Sequence[tuple[Entry, Mapping[str, Container[str]]]]) 
 def docstring(reached: Sequence[Entry]) -> str:
     """From the table alone, since listing the forms of a large instruction would take too long."""
     summaries = dict.fromkeys(entry.variant.summary for entry in reached)
-    described = {
-        parameter_name(declaration.name): ("(returned) " if declaration.role == "out" else "") + declaration.doc
-        for entry in reached
-        for declaration in entry.variant.operands
-        if declaration.role != "local"
-    }
+    described: dict[str, str] = {}
+    for declaration in (declaration for entry in reached for declaration in entry.variant.operands):
+        if declaration.role != "local":
+            returned = "(returned) " if declaration.role == "out" else ""
+            described.setdefault(parameter_name(declaration.name), returned + declaration.doc)
     tags: dict[str, list[str]] = {}
     for entry in reached:
         for name in entry.call.tags:

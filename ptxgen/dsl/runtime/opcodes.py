@@ -52,10 +52,14 @@ def candidates(
             for row in forms.rows(variant, allowed, variant.rules):
                 for form, words in _spellings(Form(instruction, variant, row, facts), opcode, facts):
                     if equivalence.key(words) == wanted:
-                        given, own = Counter(opcode.words), Counter(words)
-                        _retype(form, words, opcode.words, facts, equivalence)
-                        found.append(Candidate(form, _inputs(form), (given - own).total() + (own - given).total()))
+                        retyped = _retype(form, words, opcode.words, facts, equivalence)
+                        found.append(Candidate(form, _inputs(form), _distance(opcode.words, words, retyped)))
     return found
+
+
+def _distance(written: Words, own: Words, retyped: int) -> int:
+    """In words. For `ld.u8`, the `ld.b8` that is `retyped` is nearer than `ld.s8`."""
+    return (Counter(written) - Counter(own)).total() + (Counter(own) - Counter(written)).total() - retyped
 
 
 def _spelled(lines: Sequence[str], opcode: Opcode) -> list[str]:
@@ -109,18 +113,20 @@ def _spellings(form: Form, opcode: Opcode, facts: Facts) -> Iterator[tuple[Form,
         yield filled, (*first.split("."), *registers)
 
 
-def _retype(form: Form, own: Words, written: Words, facts: Facts, equivalence: Equivalence) -> None:
-    """Makes the form of `ld.b32` load the f32 that `ld.f32` asks for."""
+def _retype(form: Form, own: Words, written: Words, facts: Facts, equivalence: Equivalence) -> int:
+    """Makes the form of `ld.b32` load the f32 that `ld.f32` asks for. Returns how many types it has changed."""
+    changed = 0
     own_types, written_types = (
         [word for word in words if equivalence.kind(word) == "type"] for words in (own, written)
     )
     for old, new in zip(own_types, written_types, strict=False):
         if old == new or new not in facts.types or facts.types[old].kind != "bits":
             continue
-        type_ = facts.types[new]
+        type_, changed = facts.types[new], changed + 1
         form.operands = [o._replace(type=type_) if o.type.name == old else o for o in form.operands]
         if type_.kind != "opaque":  # PTX moves the formats only as bits
             form.lines = [re.sub(rf"\.{old}\b", f".{new}", line, count=1) for line in form.lines]
+    return changed
 
 
 def _inputs(form: Form) -> list[Operand]:

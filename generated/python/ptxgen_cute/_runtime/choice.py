@@ -99,13 +99,13 @@ def listed(words: Iterable[str]) -> str:
 def signature(parameters: Iterable[Operand]) -> str:
     def spell(operand: Operand) -> str:
         default = "=()" if operand.role == "tie" else "" if operand.default is None else f"={operand.default}"
-        return parameter_name(operand.name) + default
+        return parameter_name(operand.name) + (f"[{operand.length}]" if operand.length else "") + default
 
     return f"({', '.join(map(spell, parameters))})"
 
 
-def choose(candidates: Sequence[Candidate], request: Request, facts: Facts, pinned: bool) -> Choice:
-    """`pinned` says that the caller has spelled out the opcode's types."""
+def choose(candidates: Sequence[Candidate], request: Request, facts: Facts, by_opcode: bool) -> Choice:
+    """`by_opcode` says that the caller has spelled out the opcode, so that no argument's sign selects a form."""
     bound = [(candidate, given) for candidate in candidates if (given := _bind(candidate, request)) is not None]
     if not bound:
         named = "".join(f", {word}=" for word in request.keywords)
@@ -118,11 +118,12 @@ def choose(candidates: Sequence[Candidate], request: Request, facts: Facts, pinn
     words = (
         value.kind.detail for value in request.keywords.values() if isinstance(value, Value) and value.kind[0] == "word"
     )
-    pinned = pinned or bool(request.dtype) or any(word in facts.types for word in words)
-    judge = _Judge(request, facts, {name for name, found in types.items() if len(found) > 1}, pinned)
+    pinned = by_opcode or bool(request.dtype) or any(word in facts.types for word in words)
+    selecting = {name for name, found in types.items() if len(found) > 1 and not by_opcode}
+    judge = _Judge(request, facts, selecting, pinned)
     attempts = [judge.attempt(candidate, given) for candidate, given in bound]
     if not (fitting := [attempt for attempt in attempts if not attempt.misfits]):
-        raise PtxError(_why_not(attempts, request))
+        raise PtxError(_why_not(attempts, request, pinned))
     least = min(attempt.rank for attempt in fitting)
     best = [attempt for attempt in fitting if attempt.rank == least]
     _refuse_ambiguity([attempt.candidate.form for attempt in best])
@@ -164,14 +165,15 @@ def _bind(candidate: Candidate, request: Request) -> dict[str, Argument] | None:
 
 class _Judge:
     def __init__(self, request: Request, facts: Facts, selecting: set[str], pinned: bool) -> None:
-        self.request, self.types, self.pinned = request, facts.types, pinned
+        self.request, self.types = request, facts.types
+        self.pinned = pinned  # whether the caller has named a type
         self.selecting = selecting  # the operands whose type differs between the candidates
 
     def attempt(self, candidate: Candidate, given: dict[str, Argument]) -> _Attempt:
         form, misfits = candidate.form, []
         typed = literal = 0
         pointed_at = {
-            operand.type
+            operand.type: value.kind.detail
             for operand in form.operands
             if operand.space and isinstance(value := given.get(operand.name), Value) and value.kind[0] == "pointer"
         }
@@ -184,11 +186,9 @@ class _Judge:
             values = _elements(operand, given[operand.name])
             costs = [self._fit(operand, value, either_sign, candidate) for value in values or ()]
             if values and operand.declaration.exact and not operand.space:
-                exact_types |= {
-                    value.kind.detail if self.types[value.kind.detail].kind in ("float", "opaque") else "an integer"
-                    for value in values
-                    if value.kind.category == "register"
-                }
+                exact_types |= {self._format(value.kind.detail) for value in values if value.kind[0] == "register"}
+            if values and (element := pointed_at.get(operand.type)) and not self._suit(operand, values, element):
+                costs.append(None)
             if values is None or None in costs or (operand.declaration.exact and len(exact_types) > 1):
                 misfits.append(operand)
                 continue
@@ -214,6 +214,17 @@ class _Judge:
             _optional_modifiers(form),
         )
         return _Attempt(candidate, given, misfits, rank)
+
+    def _format(self, type_name: str) -> str:
+        return type_name if self.types[type_name].kind in ("float", "opaque") else "an integer"
+
+    def _suit(self, operand: Operand, values: Sequence[Value], element: str) -> bool:
+        """C++ converts an int that is stored through a `float*`. Here nothing converts, so the bits would be wrong."""
+        if self.pinned or operand.space or operand.type.kind != "bits":
+            return True
+        formats = {self._format(value.kind.detail) for value in values if value.kind.category == "register"}
+        has_float = any(value.kind.category == "float" for value in values)
+        return formats <= {self._format(element)} and not (has_float and self._format(element) == "an integer")
 
     def _fit(self, operand: Operand, value: Value, either_sign: bool, candidate: Candidate) -> int | None:
         category, detail, space, mark = value.kind
@@ -269,11 +280,18 @@ def _elements(operand: Operand, argument: Argument) -> list[Value] | None:
     return values if count <= 1 else None
 
 
-def _why_not(attempts: Sequence[_Attempt], request: Request) -> str:
+def _why_not(attempts: Sequence[_Attempt], request: Request, pinned: bool) -> str:
     fewest = min(len(attempt.misfits) for attempt in attempts)
-    nearest = sorted((attempt for attempt in attempts if len(attempt.misfits) == fewest), key=lambda one: one.rank)
+    nearest = [attempt for attempt in attempts if len(attempt.misfits) == fewest]
+    nearest.sort(key=lambda attempt: (bool(attempt.misfits[0].space), attempt.rank))  # a pointer is blamed last
     first = nearest[0].misfits[0]
-    wanted = listed(str(attempt.misfits[0]) for attempt in nearest if attempt.misfits[0].name == first.name)
+    rivals = [attempt.misfits[0] for attempt in nearest if attempt.misfits[0].name == first.name]
+    wanted = listed(map(str, rivals))
+    if all(rival.space for rival in rivals):
+        elements = [rival.type.name for rival in rivals if rival.type.bits]
+        wanted = f"a {listed(rival.space for rival in rivals)} address" + (
+            f" of {listed(elements)}" if elements else ""
+        )
     if first.name not in nearest[0].given:
         return f"returns {wanted}, which `dtype` {request.dtype} cannot hold"
     argument, advice = nearest[0].given[first.name], ""
@@ -281,8 +299,19 @@ def _why_not(attempts: Sequence[_Attempt], request: Request) -> str:
         advice = f"; as an integer, a {first.space} address has {first.bits} bits"
     elif first.declaration.exact and not first.space:
         advice = "; its values must agree in type"
+    elif not pinned and (element := _element_beside(first, nearest[0])):
+        advice = f"; the pointer is to {element}, and values are not converted"
     name = "otherwise" if first.role == "out" else parameter_name(first.name)
     return f"`{name}` takes {wanted}, not {describe(argument)}{advice}"
+
+
+def _element_beside(operand: Operand, attempt: _Attempt) -> str:
+    """For a value that is moved as bits through a pointer, the type of that pointer's elements."""
+    for other in attempt.candidate.parameters if operand.type.kind == "bits" and not operand.space else ():
+        pointer = attempt.given[other.name]
+        if other.space and other.type == operand.type and isinstance(pointer, Value) and pointer.kind.space:
+            return str(pointer.kind.detail)
+    return ""
 
 
 def _refuse_ambiguity(forms: Sequence[Form]) -> None:

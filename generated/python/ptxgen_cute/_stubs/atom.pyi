@@ -26,7 +26,7 @@ def atom(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: What replaces it.
+    value: The other operand.
     expected: What the memory must hold.
     """
 @overload
@@ -63,7 +63,7 @@ def atom_L2_cache_hint(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -83,7 +83,7 @@ def atom_noftz_f16(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 atom_noftz_bf16 = atom_noftz_f16
@@ -104,7 +104,7 @@ def atom_noftz_f16x2(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 atom_noftz_bf16x2 = atom_noftz_f16x2
@@ -126,7 +126,7 @@ def atom_noftz(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 def atom_noftz_L2_cache_hint_f16(
@@ -146,7 +146,7 @@ def atom_noftz_L2_cache_hint_f16(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -169,7 +169,7 @@ def atom_noftz_L2_cache_hint_f16x2(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -193,6 +193,6 @@ def atom_noftz_L2_cache_hint(
 
     d: (returned) What the memory held before.
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """

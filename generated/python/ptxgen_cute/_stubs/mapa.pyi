@@ -6,7 +6,7 @@ __all__ = ["mapa", "mapa_u64"]
 def mapa(addr: Address, rank: Integer, *, space: Literal["cluster"] | None = ..., **options: Unpack[Options]) -> Any:
     """Gives the address of a shared-memory object's twin in another block of the cluster.
 
-    d: (returned) A pointer to the twin.
+    d: (returned) The twin's address, for forms that take `space_cluster`.
     addr: The object, in any block of the cluster.
     rank: The other block's rank in the cluster.
     """

@@ -15,8 +15,8 @@ def mov(
     Copies a vector of registers.
     Unpacks one register into two or four values.
 
-    d: (returned) The copies.
-    a: The packed value.
+    d: (returned) The copy.
+    a: The value.
     parts: (returned) The parts, the lowest first.
     """
 

@@ -23,7 +23,7 @@ def multimem_ld_reduce(
 ) -> Any:
     """Reads the copies of a value on several GPUs, and combines them.
 
-    d: (returned) The combined values.
+    d: (returned) The combined value.
     addr: A multimem address.
     """
 

@@ -17,7 +17,7 @@ def multimem_red(
     """Changes the copies of a value on several GPUs, each atomically.
 
     addr: A multimem address.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 def multimem_red_f16x2(

@@ -78,7 +78,8 @@ def tensormap_replace_elemtype(
     """Changes one field of a tiled tensor map in global or shared memory.
 
     map: The tensor map, aligned to 128 bytes.
-    value: In order, b4x16, b4x16_p64 and the 6-bit types.
+    value: In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64
+    and the 6-bit types.
     """
 
 def tensormap_replace_interleave_layout(
@@ -104,7 +105,7 @@ def tensormap_replace_swizzle_mode(
     """Changes one field of a tiled tensor map in global or shared memory.
 
     map: The tensor map, aligned to 128 bytes.
-    value: 96 bytes.
+    value: None, 32, 64, 128 or 96 bytes.
     """
 
 def tensormap_replace_swizzle_atomicity(

@@ -114,6 +114,9 @@ class _Builder:
             return operand.type.name
         return f"u{min(max(operand.bits, 16), 64)}"
 
+    def _letter(self, carrier: str) -> str:
+        return _LETTERS["u32" if self.form.elements_per_register == 2 else carrier]
+
     def _write(self, operand: Operand) -> Shape:
         """Binds an output. LLVM has no `+`, so one that is also read gets an input that is tied to it by number."""
         if operand.role == "tie":
@@ -122,7 +125,7 @@ class _Builder:
         first, count = len(self.outputs), 2 if operand.bits > 64 else operand.length or 1
         values = flatten(self.given.get(operand.name, []))
         for element in range(count):
-            constraint = ("=&" if "&" in modifiers else "=") + _LETTERS[carrier]
+            constraint = ("=&" if "&" in modifiers else "=") + self._letter(carrier)
             self.outputs.append((constraint, self._output(operand, carrier, values[element] if values else None)))
             if "+" in modifiers:
                 tied = self._input(operand, values[element]) if values else Input(_ZERO, carrier, carrier)
@@ -146,7 +149,7 @@ class _Builder:
         elif operand.role == "imm":
             self.names[operand.name] = [str(value.number) for value in flatten(self.given[operand.name])]
         else:
-            letter, values = _LETTERS[self._carrier(operand)], flatten(self.given[operand.name])
+            letter, values = self._letter(self._carrier(operand)), flatten(self.given[operand.name])
             self._name(
                 operand, [self._bind_input(letter, self._input(operand, value)) for value in values], True, False
             )

@@ -23,7 +23,7 @@ def red(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 def red_L2_cache_hint(
@@ -43,7 +43,7 @@ def red_L2_cache_hint(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -62,7 +62,7 @@ def red_noftz_f16(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 red_noftz_bf16 = red_noftz_f16
@@ -82,7 +82,7 @@ def red_noftz_f16x2(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 red_noftz_bf16x2 = red_noftz_f16x2
@@ -103,7 +103,7 @@ def red_noftz(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     """
 
 def red_noftz_L2_cache_hint_f16(
@@ -122,7 +122,7 @@ def red_noftz_L2_cache_hint_f16(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -144,7 +144,7 @@ def red_noftz_L2_cache_hint_f16x2(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """
 
@@ -167,6 +167,6 @@ def red_noftz_L2_cache_hint(
     Changes each element of a vector in global memory atomically.
 
     addr: The memory, aligned to the size of the whole access.
-    value: The other operand of each element.
+    value: The other operand.
     policy: A cache policy from `createpolicy`.
     """

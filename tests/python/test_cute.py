@@ -1,0 +1,101 @@
+"""What CuTe DSL itself makes of the calls."""
+
+import re
+
+import cutlass
+import ptxgen_cute as ptx
+import pytest
+from cutlass import cute
+
+from examples.python import cute_block_sum
+from tests.python.cute_kernels import compile_kernel
+
+
+def ptx_of(body, target="sm_90a"):
+    return compile_kernel(body, target)[0]
+
+
+def test_two_loads_stay_apart_across_a_store():
+    def body(memory):
+        first = ptx.ld(memory)
+        ptx.st(memory, first + 1)
+        ptx.st(memory + 1, ptx.ld(memory))
+
+    assert re.findall(r"\b(ld|st)\.global", ptx_of(body)) == ["ld", "st", "ld", "st"]
+
+
+def test_pure_calls_are_merged_or_dropped_and_others_are_not():
+    def body(memory):
+        value = ptx.ld(memory)
+        ptx.brev(value)
+        ptx.st(memory, ptx.popc(value) + ptx.popc(value) + ptx.get_sreg_clock() - ptx.get_sreg_clock())
+
+    found = ptx_of(body)
+    assert [found.count(word) for word in ("brev", "popc", "%clock")] == [0, 1, 2]
+
+
+def test_results_have_the_languages_own_types():
+    def body(memory):
+        halves = cute.recast_ptr(memory, dtype=cutlass.Float16)
+        assert type(ptx.fma_rn_f16(ptx.ld(halves), 2.0, ptx.ld(halves + 1))) is cutlass.Float16
+        assert [type(part) for part in ptx.ld(memory, vec=4)] == [cutlass.Int32] * 4
+        assert type(ptx.ld(memory, dtype=cutlass.Float32)) is cutlass.Float32
+        assert type(ptx.elect_sync(-1)) is cutlass.Boolean
+        assert ptx.st(memory, 1) is None
+        remote = ptx.mapa(cute.arch.alloc_smem(cutlass.Float32, 4), 1)
+        assert (remote.dtype, remote.memspace) == (cutlass.Float32, cutlass.AddressSpace.dsmem)
+        ptx.st(remote, 1.0)
+
+    assert "st.shared::cluster.b32" in ptx_of(body)
+
+
+def test_a_fragment_is_a_vector():
+    def body(memory):
+        fragment = cute.make_rmem_tensor(4, cutlass.Int32)
+        fragment.fill(7)
+        ptx.st(memory, fragment)
+        ptx.st(memory + 4, fragment.load() + 1)
+
+    assert ptx_of(body).count("st.global.v4.b32") == 2
+
+
+@cute.jit
+def multiply(memory):
+    tile = cute.arch.alloc_smem(cutlass.Float16, 4096, alignment=1024)
+    matrix = ptx.matrix_descriptor.k_major(tile, "bytes128")
+    sums = ptx.wgmma_fence((cutlass.Float32(0),) * 4)
+    for step in cutlass.range(ptx.ld(memory)):
+        sums = ptx.wgmma_mma_async_f32_f16_f16(sums, matrix, matrix, step > 0)
+        matrix = matrix.advanced(32)
+    ptx.wgmma_commit_group()
+    ptx.st(cute.recast_ptr(memory, dtype=cutlass.Float32), ptx.wgmma_wait_group(0, sums))
+
+
+def test_descriptors_and_accumulators_pass_through_a_loop():
+    found = ptx_of(multiply)
+    assert "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {" in found
+    assert found.index("wgmma.wait_group") < found.index("st.global.v4")
+
+
+@pytest.mark.parametrize(
+    ("body", "target", "message"),
+    [
+        (lambda memory: ptx.bfe(ptx.ld(memory), cutlass.Int64(1), 2), "sm_90a", "`pos` takes u32, not s64"),
+        (lambda memory: ptx.mbarrier_init(memory, 1), "sm_90a", "of b64, not a global pointer to s32"),
+        (lambda memory: ptx.wgmma_commit_group(), "sm_90", 'options="--gpu-arch sm_90a"'),
+        (lambda memory: ptx.elect_sync(-1), "sm_80", "built for sm_80"),
+    ],
+)
+def test_a_mistake_reaches_the_user_while_tracing(body, target, message):
+    with pytest.raises(ptx.PtxError, match=re.escape(message)):
+        compile_kernel(body, target)
+
+
+def test_a_call_outside_a_kernel_says_so():
+    with pytest.raises(ptx.PtxError, match="popc can be called only in a kernel"):
+        ptx.popc(1)
+
+
+def test_the_example_compiles():
+    text, cubin = cute_block_sum.compiled()
+    assert "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes" in text and cubin.startswith(b"\x7fELF")

@@ -1,0 +1,127 @@
+"""What Triton and Gluon themselves make of the calls, and what they are refused."""
+
+import re
+
+import ptxgen_triton as ptx
+import pytest
+import triton
+import triton.language as tl
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
+
+from examples.python import gluon_histogram, triton_gelu_fp8
+from tests.python.triton_kernels import compile_jit
+
+ONE_EACH = gl.BlockedLayout([1], [32], [4], [0])
+
+
+@triton.jit
+def unary(memory, OPCODE: tl.constexpr):
+    places = memory + tl.arange(0, 1024)
+    tl.store(places, ptx.call(OPCODE, tl.load(places)))
+
+
+@triton.jit
+def count(memory):
+    ptx.atom(memory, 1, op="add")
+
+
+@triton.jit
+def shuffle(memory):
+    tl.store(memory, ptx.shfl_sync_bfly(tl.load(memory), 1, 31, -1))
+
+
+@triton.jit
+def lane(memory):
+    tl.store(memory, ptx.get_sreg_laneid())
+
+
+@gluon.jit
+def gluon_count(memory, SIZE: gl.constexpr, LAYOUT: gl.constexpr):
+    ptx.red(memory + gl.arange(0, SIZE, LAYOUT), 1, op="add")
+
+
+@gluon.jit
+def gluon_carry(memory, SIZE: gl.constexpr, LAYOUT: gl.constexpr):
+    value = gl.load(memory + gl.arange(0, SIZE, LAYOUT))
+    ptx.add_cc(value, value)
+
+
+def refusal(*arguments, **keywords):
+    """What the user reads: Triton puts the kernel's line before the message."""
+    with pytest.raises(triton.CompilationError) as raised:
+        compile_jit(*arguments, **keywords)
+    assert "ptx." in str(raised.value)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "reason"),
+    [(count, "memory once for each copy"), (shuffle, "threads of a warp together"), (lane, "from thread to thread")],
+)
+def test_triton_refuses_what_is_wrong_for_copies_of_an_element(kernel, reason):
+    message = refusal(kernel, {"memory": "*i32"})
+    assert reason in message and "Use Gluon" in message
+
+
+def test_a_wider_integer_is_not_cut_silently():
+    assert "`a` takes b32, not s64" in refusal(unary, {"memory": "*i64"}, {"OPCODE": "brev.b32"})
+
+
+def test_the_target_is_the_one_that_is_compiled_for():
+    arguments = (unary, {"memory": "*bf16"}, {"OPCODE": "tanh.approx.bf16"})
+    assert "needs sm_90 or later" in refusal(*arguments, target="sm_80")
+    assert "tanh.approx.bf16" in compile_jit(*arguments, target="sm_90a")["ptx"]
+
+
+@pytest.mark.parametrize(
+    ("element", "opcode", "times"), [("fp16", "f16", 8), ("fp16", "f16x2", 4), ("i32", "f16x2", 8)]
+)
+def test_a_tensor_of_halves_goes_through_a_packed_form_in_pairs(element, opcode, times):
+    found = compile_jit(unary, {"memory": f"*{element}"}, {"OPCODE": f"tanh.approx.{opcode}"})["ptx"]
+    assert found.count(f"tanh.approx.{opcode} ") == times
+
+
+def test_pairs_of_another_format_are_refused():
+    assert "takes f16x2, not bf16" in refusal(unary, {"memory": "*bf16"}, {"OPCODE": "tanh.approx.f16x2"})
+
+
+def test_gluon_runs_a_statement_once_for_each_element_and_refuses_copies():
+    found = compile_jit(gluon_count, {"memory": "*i32"}, {"SIZE": 256, "LAYOUT": ONE_EACH})["ptx"]
+    assert found.count("red.global.add.s32") == 2
+    assert "holds 4 copies" in refusal(gluon_count, {"memory": "*i32"}, {"SIZE": 32, "LAYOUT": ONE_EACH})
+
+
+def test_gluon_refuses_a_carry_flag_that_elements_would_share():
+    assert "only one carry flag" in refusal(gluon_carry, {"memory": "*u32"}, {"SIZE": 256, "LAYOUT": ONE_EACH})
+
+
+@gluon.jit
+def gluon_multiply(memory, steps):
+    thread = gl.arange(0, 128, gl.BlockedLayout([1], [32], [4], [0]))
+    tile = gl.allocate_shared_memory(gl.float16, [64, 64], gl.NVMMASharedLayout(128, 16))
+    barrier = gl.allocate_shared_memory(gl.int64, [1], gl.SwizzledSharedLayout(1, 1, 1, [0]))
+    ptx.mbarrier_init(barrier, 1, guard=thread == 0)
+    matrix = ptx.matrix_descriptor.k_major(tile, "bytes128")
+    sums = ptx.wgmma_fence(ptx.ld(memory + 4 * thread, vec=4))
+    for _ in range(steps):
+        sums = ptx.wgmma_mma_async_f32_f16_f16(sums, matrix, matrix, True)
+        matrix = matrix.advanced(32)
+    ptx.wgmma_commit_group()
+    ptx.st(memory + 4 * thread, ptx.wgmma_wait_group(0, sums))
+    tile._keep_alive()
+    barrier._keep_alive()
+
+
+def test_gluon_passes_shared_memory_and_descriptors():
+    found = compile_jit(gluon_multiply, {"memory": "*fp32", "steps": "i32"})["ptx"]
+    assert re.search(r"@%p\d+ mbarrier.init.shared.b64 \[%r\d+\]", found)
+    assert "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {" in found
+
+
+def test_the_examples_compile():
+    signature = {"values": "*fp32", "pairs": "*i16", "count": "i32"}
+    assert (
+        "cvt.rn.satfinite.e4m3x2.f32" in compile_jit(triton_gelu_fp8.gelu_fp8_kernel, signature, {"BLOCK": 256})["ptx"]
+    )
+    assert "match.any.sync" in compile_jit(gluon_histogram.histogram_kernel, {"keys": "*i32", "counts": "*i32"})["ptx"]
