@@ -16,6 +16,12 @@ NARROWING = [
     "*p |= warp_ballot(*p > 0);",
     "*p = ptxgen::cub::LaneMaskGt();",
 ]
+HALF_A_WAVEFRONT = [
+    "*p = warp_any(*p > 0, 0xffffffff);",
+    "*p = shuffle_xor(*p, 1, ~0u);",
+    "warp_sync(*p);",
+    "*p = ptxgen::cub::ShuffleIndex<32>(*p, 0, 0xffffffff);",
+]
 RIGHT = """
 static_assert(sizeof(lane_mask) == 8 && all_lanes == ~0ull && (all_lanes << 40 >> 62) == 3);
 static_assert((true ? all_lanes : 0) == ~0ull);
@@ -25,6 +31,9 @@ KERNEL k(u64* wide, u32* narrow, bool* flag, lane_mask* masks, lane_mask given) 
   auto mask = warp_ballot(*flag, given);
   lane_mask none = 0, all = -1ull;
   meet();
+  warp_sync(-1);
+  warp_sync(odd_lanes);
+  warp_sync(lane_mask{0xffffffff});
   if (*wide) mask = 1ull << 40;
   auto below = mask & lane_mask_lt();
   below &= below - 1;
@@ -64,13 +73,14 @@ KERNEL k(u64* wide, u32* narrow, bool* flag, lane_mask* masks, lane_mask given) 
 @pytest.mark.parametrize(
     ("target", "options", "lanes"), [("gfx942", [], 64), ("gfx1100", [], 32), ("gfx1100", ["-mwavefrontsize64"], 64)]
 )
-def test_narrowing_is_refused_at_the_callers_line_where_there_are_64_lanes(clang, target, options, lanes):
+def test_32_bits_are_reported_at_the_callers_line_where_there_are_64_lanes(clang, target, options, lanes):
+    mistakes = NARROWING + HALF_A_WAVEFRONT
     head = builds.source("#include <ptxgen/compat/cub.cuh>" + RIGHT)
-    kernels = "".join(f"KERNEL k{number}(u32* p) {{ {body} }}\n" for number, body in enumerate(NARROWING))
+    kernels = "".join(f"KERNEL k{number}(u32* p) {{ {body} }}\n" for number, body in enumerate(mistakes))
     lenient = ["-Wno-error", "-Wno-conversion", "-fsyntax-only"]
     done = builds.run(*builds.hip(clang, target, *lenient, *options), text=head + kernels)
     reports = re.findall(r"^(\S+):(\d+):\d+: (?:error|warning): (.*)", done.stderr, re.MULTILINE)
     first = head.count("\n") + 1
-    wanted = [("<stdin>", str(first + number)) for number in range(len(NARROWING))] if lanes == 64 else []
+    wanted = [("<stdin>", str(first + number)) for number in range(len(mistakes))] if lanes == 64 else []
     assert [report[:2] for report in reports] == wanted, done.stderr
-    assert all("drops lanes 32 to 63" in report[2] for report in reports), done.stderr
+    assert all("lanes 32 to 63" in report[2] for report in reports), done.stderr

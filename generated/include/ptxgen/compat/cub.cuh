@@ -11,6 +11,7 @@ namespace ptxgen::cub {
 #ifdef PTXGEN_DEVICE
 
 using portable::lane_mask;
+using portable::detail::mask_argument;
 
 /// Signed sources are not sign-extended.
 template <class UnsignedBits>
@@ -38,12 +39,12 @@ PTXGEN_DEVICE void BAR(int count) { portable::named_barrier_sync<Host>(1, static
 PTXGEN_DEVICE void CTA_SYNC() { portable::block_sync(); }
 PTXGEN_DEVICE int CTA_SYNC_AND(int p) { return portable::block_sync_and(p != 0); }
 PTXGEN_DEVICE int CTA_SYNC_OR(int p) { return portable::block_sync_or(p != 0); }
-PTXGEN_DEVICE void WARP_SYNC(lane_mask member_mask) { portable::warp_sync(member_mask); }
-PTXGEN_DEVICE int WARP_ANY(int predicate, lane_mask member_mask) { return portable::warp_any(predicate != 0, member_mask); }
-PTXGEN_DEVICE int WARP_ALL(int predicate, lane_mask member_mask) { return portable::warp_all(predicate != 0, member_mask); }
+PTXGEN_DEVICE void WARP_SYNC(mask_argument member_mask) { portable::warp_sync(member_mask); }
+PTXGEN_DEVICE int WARP_ANY(int predicate, mask_argument member_mask) { return portable::warp_any(predicate != 0, member_mask); }
+PTXGEN_DEVICE int WARP_ALL(int predicate, mask_argument member_mask) { return portable::warp_all(predicate != 0, member_mask); }
 
 /// Returns an `int` on NVIDIA, as in CUB.
-PTXGEN_DEVICE auto WARP_BALLOT(int predicate, lane_mask member_mask) {
+PTXGEN_DEVICE auto WARP_BALLOT(int predicate, mask_argument member_mask) {
   using Result = portable::detail::choice<sizeof(lane_mask) == sizeof(int), int, portable::detail::mask_result>::type;
   return static_cast<Result>(portable::warp_ballot(predicate != 0, member_mask));
 }
@@ -72,7 +73,7 @@ PTXGEN_DEVICE auto MatchAny(unsigned label) { return portable::match_any<LABEL_B
 // `flags` is the clamp operand of PTX's shfl.sync. It can only describe 32 lanes, so each half of a wavefront of 64
 // acts as a warp of its own.
 
-PTXGEN_DEVICE unsigned SHFL_UP_SYNC(unsigned word, int src_offset, int flags, lane_mask member_mask) {
+PTXGEN_DEVICE unsigned SHFL_UP_SYNC(unsigned word, int src_offset, int flags, mask_argument member_mask) {
 #if PTXGEN_AMD
   const auto clamp = static_cast<unsigned>(flags);
   return portable::detail::shuffle_word<portable::detail::route::up>(
@@ -82,7 +83,7 @@ PTXGEN_DEVICE unsigned SHFL_UP_SYNC(unsigned word, int src_offset, int flags, la
 #endif
 }
 
-PTXGEN_DEVICE unsigned SHFL_DOWN_SYNC(unsigned word, int src_offset, int flags, lane_mask member_mask) {
+PTXGEN_DEVICE unsigned SHFL_DOWN_SYNC(unsigned word, int src_offset, int flags, mask_argument member_mask) {
 #if PTXGEN_AMD
   const auto clamp = static_cast<unsigned>(flags);
   return portable::detail::shuffle_word<portable::detail::route::down>(
@@ -92,7 +93,7 @@ PTXGEN_DEVICE unsigned SHFL_DOWN_SYNC(unsigned word, int src_offset, int flags, 
 #endif
 }
 
-PTXGEN_DEVICE unsigned SHFL_IDX_SYNC(unsigned word, int src_lane, int flags, lane_mask member_mask) {
+PTXGEN_DEVICE unsigned SHFL_IDX_SYNC(unsigned word, int src_lane, int flags, mask_argument member_mask) {
 #if PTXGEN_AMD
   const auto clamp = static_cast<unsigned>(flags);
   return portable::detail::shuffle_word<portable::detail::route::idx>(
@@ -102,26 +103,26 @@ PTXGEN_DEVICE unsigned SHFL_IDX_SYNC(unsigned word, int src_lane, int flags, lan
 #endif
 }
 
-PTXGEN_DEVICE unsigned SHFL_IDX_SYNC(unsigned word, int src_lane, lane_mask member_mask) {
+PTXGEN_DEVICE unsigned SHFL_IDX_SYNC(unsigned word, int src_lane, mask_argument member_mask) {
   return portable::shuffle_index(word, static_cast<unsigned>(src_lane), member_mask);
 }
 
 /// `first_thread` is the first lane that may be read, counted within the logical warp.
 template <int LOGICAL_WARP_THREADS = portable::max_warp_size, class T>
-PTXGEN_DEVICE T ShuffleUp(T input, int src_offset, int first_thread, lane_mask member_mask) {
+PTXGEN_DEVICE T ShuffleUp(T input, int src_offset, int first_thread, mask_argument member_mask) {
   return portable::detail::shuffle<portable::detail::route::up, LOGICAL_WARP_THREADS>(
     input, static_cast<unsigned>(src_offset), static_cast<unsigned>(first_thread), member_mask);
 }
 
 /// `last_thread` is the last lane that may be read, counted within the logical warp.
 template <int LOGICAL_WARP_THREADS = portable::max_warp_size, class T>
-PTXGEN_DEVICE T ShuffleDown(T input, int src_offset, int last_thread, lane_mask member_mask) {
+PTXGEN_DEVICE T ShuffleDown(T input, int src_offset, int last_thread, mask_argument member_mask) {
   return portable::detail::shuffle<portable::detail::route::down, LOGICAL_WARP_THREADS>(
     input, static_cast<unsigned>(src_offset), static_cast<unsigned>(last_thread), member_mask);
 }
 
 template <int LOGICAL_WARP_THREADS = portable::max_warp_size, class T>
-PTXGEN_DEVICE T ShuffleIndex(T input, int src_lane, lane_mask member_mask) {
+PTXGEN_DEVICE T ShuffleIndex(T input, int src_lane, mask_argument member_mask) {
   return portable::shuffle_index<LOGICAL_WARP_THREADS>(input, static_cast<unsigned>(src_lane), member_mask);
 }
 

@@ -91,7 +91,7 @@ PTXGEN_DEVICE detail::mask_result lane_mask_ge() {
 }
 
 /// The members whose predicate is true.
-PTXGEN_DEVICE detail::mask_result warp_ballot(bool predicate, lane_mask members = all_lanes) {
+PTXGEN_DEVICE detail::mask_result warp_ballot(bool predicate, detail::mask_argument members = all_lanes) {
 #if !PTXGEN_AMD
   return vote_sync_ballot(predicate, members);
 #elif __clang_major__ >= 19
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::mask_result warp_ballot(bool predicate, lane_mask members 
 #endif
 }
 
-PTXGEN_DEVICE bool warp_any(bool predicate, lane_mask members = all_lanes) {
+PTXGEN_DEVICE bool warp_any(bool predicate, detail::mask_argument members = all_lanes) {
 #if PTXGEN_AMD
   return warp_ballot(predicate, members) != 0;
 #else
@@ -110,7 +110,7 @@ PTXGEN_DEVICE bool warp_any(bool predicate, lane_mask members = all_lanes) {
 #endif
 }
 
-PTXGEN_DEVICE bool warp_all(bool predicate, lane_mask members = all_lanes) {
+PTXGEN_DEVICE bool warp_all(bool predicate, detail::mask_argument members = all_lanes) {
 #if PTXGEN_AMD
   return warp_ballot(!predicate, members) == 0;
 #else
@@ -120,7 +120,7 @@ PTXGEN_DEVICE bool warp_all(bool predicate, lane_mask members = all_lanes) {
 
 /// The members whose label has the same low `Bits` bits as the caller's.
 template <int Bits>
-PTXGEN_DEVICE detail::mask_result match_any(uint32_t label, lane_mask members = all_lanes) {
+PTXGEN_DEVICE detail::mask_result match_any(uint32_t label, detail::mask_argument members = all_lanes) {
   static_assert(0 <= Bits && Bits <= 32, "match_any compares 0 to 32 bits");
 #if PTXGEN_SM >= 70
   // match.sync takes longer the more labels differ, so a few ballots are cheaper.
@@ -140,7 +140,7 @@ PTXGEN_DEVICE detail::mask_result match_any(uint32_t label, lane_mask members = 
 }
 
 /// Waits for the members, and orders their memory accesses.
-PTXGEN_DEVICE void warp_sync([[maybe_unused]] lane_mask members = all_lanes) {
+PTXGEN_DEVICE void warp_sync([[maybe_unused]] detail::mask_argument members = all_lanes) {
 #if PTXGEN_AMD
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
@@ -307,25 +307,25 @@ PTXGEN_DEVICE Type shuffle(const Type& value, uint32_t step, uint32_t bound, lan
 
 /// The value of the lane `delta` places below the caller.
 template <int Width = max_warp_size, class Type>
-PTXGEN_DEVICE Type shuffle_up(Type value, uint32_t delta, lane_mask members = all_lanes) {
+PTXGEN_DEVICE Type shuffle_up(Type value, uint32_t delta, detail::mask_argument members = all_lanes) {
   return detail::shuffle<detail::route::up, Width>(value, delta, 0, members);
 }
 
 /// The value of the lane `delta` places above the caller.
 template <int Width = max_warp_size, class Type>
-PTXGEN_DEVICE Type shuffle_down(Type value, uint32_t delta, lane_mask members = all_lanes) {
+PTXGEN_DEVICE Type shuffle_down(Type value, uint32_t delta, detail::mask_argument members = all_lanes) {
   return detail::shuffle<detail::route::down, Width>(value, delta, max_warp_size - 1, members);
 }
 
 /// The value of lane `lane_id() ^ bits`, unless that is in a later logical warp.
 template <int Width = max_warp_size, class Type>
-PTXGEN_DEVICE Type shuffle_xor(Type value, uint32_t bits, lane_mask members = all_lanes) {
+PTXGEN_DEVICE Type shuffle_xor(Type value, uint32_t bits, detail::mask_argument members = all_lanes) {
   return detail::shuffle<detail::route::bfly, Width>(value, bits, max_warp_size - 1, members);
 }
 
 /// The value of lane `source % Width` of the caller's logical warp.
 template <int Width = max_warp_size, class Type>
-PTXGEN_DEVICE Type shuffle_index(Type value, uint32_t source, lane_mask members = all_lanes) {
+PTXGEN_DEVICE Type shuffle_index(Type value, uint32_t source, detail::mask_argument members = all_lanes) {
   return detail::shuffle<detail::route::idx, Width>(value, source, max_warp_size - 1, members);
 }
 
