@@ -9,9 +9,8 @@ from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.errors import InputError
-from ptxgen.folders import contents
+from ptxgen.folders import contents, is_yaml
 from ptxgen.settings import Settings, settings_file
-from ptxgen.spec.catalog import is_yaml
 
 
 def inputs(settings: Settings) -> list[Path]:

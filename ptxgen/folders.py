@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,15 @@ from ptxgen.errors import InputError
 class Contents:
     folders: list[Path]  # the root too
     files: list[Path]
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def is_instruction(path: Path, root: Path) -> bool:
+    """Whether a file in the specs folder `root` is the spec of an instruction, and not a table of some kind."""
+    return is_yaml(path) and path.parts[len(root.parts)] not in ("tables", "portable", "find")
 
 
 def contents(root: Path) -> Contents:
@@ -28,22 +38,23 @@ def contents(root: Path) -> Contents:
         seen = set(root.resolve().parents) if pending else set()
         while pending:
             folder = pending.popleft()
-            if folder.resolve() in seen:
+            if (real := folder.resolve()) in seen:
                 continue
-            seen.add(folder.resolve())
+            seen.add(real)
             folders.append(folder)
-            for path in sorted(folder.iterdir()):
-                if path.name.startswith("."):
+            for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+                if entry.name.startswith("."):
                     continue
-                if path.is_dir() and path.is_symlink():
+                path = folder / entry.name
+                if entry.is_symlink() and path.is_dir():
                     pending.append(path)
-                elif path.is_dir():
+                elif entry.is_dir(follow_symlinks=False):
                     pending.appendleft(path)
-                elif path.is_symlink() and not path.suffix and not path.exists():
+                elif entry.is_symlink() and not path.suffix and not path.exists():
                     # Most likely a folder, and to go on without it would remove the headers of its specs.
                     raise InputError.of(f"{path} is a link to {path.readlink()}, which does not exist")
                 else:
                     files.append(path)
     except OSError as error:
         raise InputError.of(f"cannot read {error.filename}: {error.strerror}") from None
-    return Contents(sorted(folders), sorted(files))
+    return Contents(sorted(folders), sorted(files, key=lambda path: path.parts))

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import fnmatch
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ptxgen import subset
 from ptxgen.cxx import availability, calls, cautions
 from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
-from ptxgen.emit import single, tree
 from ptxgen.errors import InputError, Invalid, Problem, unknown
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings
@@ -25,12 +22,15 @@ from ptxgen.spec.model import Instruction
 
 # Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
 if TYPE_CHECKING:
+    from ptxgen.cache.results import Cache
     from ptxgen.diff.changes import Diff
+    from ptxgen.emit import tree
     from ptxgen.emit.environment import Templates
     from ptxgen.emit.files import Renderer
     from ptxgen.emit.python import Packages
     from ptxgen.find import Answer, Finder
     from ptxgen.lint.linter import LintReport
+    from ptxgen.render.output import Output
     from ptxgen.verify.report import Report
 
 Progress = Callable[[str], None]
@@ -55,9 +55,20 @@ class FormInfo:
 
 
 class Project:
-    """Raises `InputError` for anything that is wrong with the specs, the settings or an argument."""
+    """Raises `InputError` for anything that is wrong with the specs, the settings or an argument.
 
-    def __init__(self, settings: Settings | None = None, catalog: CheckedCatalog | None = None) -> None:
+    The command line gives it a `cache`, and lets it fork a number of `processes` to render in.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        catalog: CheckedCatalog | None = None,
+        *,
+        cache: Cache | None = None,
+        processes: int = 1,
+    ) -> None:
+        self._cache, self._processes = cache, processes
         self.settings = settings or Settings()
         self.style = Style(self.settings.namespace, self.settings.include_prefix)
         self._checked = catalog or CheckedCatalog(self.settings.folders)
@@ -76,7 +87,7 @@ class Project:
     def templates(self) -> Templates:
         from ptxgen.emit.environment import Templates
 
-        return Templates(self.settings.templates)
+        return Templates(self.settings.templates, self._cache)
 
     @cached_property
     def renderer(self) -> Renderer:
@@ -92,11 +103,14 @@ class Project:
 
     def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
         """The named instructions; by default those of the `only` or else the `instructions` setting, or all."""
+        return self.catalog.instructions(self._selection(names))
+
+    def _selection(self, names: Iterable[str] = ()) -> list[str]:
         stems = []
         for name in list(names) or self.settings.only or self.settings.instructions:
             pattern = name.replace("::", "_").replace(".", "_")
             stems += fnmatch.filter(self.catalog.stems, pattern) or [name]
-        return self.catalog.instructions(stems)
+        return stems
 
     @property
     def warnings(self) -> list[Problem]:
@@ -104,6 +118,8 @@ class Project:
         found = [warning for spec in self.catalog.loaded for warning in spec.warnings]
         for lowered in self._lowered.values():
             found += cautions.of(lowered)
+        if "_output" in vars(self):
+            found += self._output.warnings
         return list(dict.fromkeys(found))
 
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]:
@@ -114,51 +130,22 @@ class Project:
         return [self._lowered[each.name] for each in instructions]
 
     @cached_property
-    def _rendered(self) -> list[Lowered]:
-        """What the output holds. Verification and queries see the forms of other targets too."""
-        if not self.settings.targets:
-            return self.lowered()
-        targets = [self.target(name) for name in self.settings.targets]
-        if not (kept := [part for each in self.instructions() if (part := subset.on_targets(each, targets))]):
-            raise InputError.of(f"none of the instructions has a form on {' or '.join(targets)}")
-        return lower_all(kept, self.style)
+    def _output(self) -> Output:
+        """The `targets` setting holds only here. Verification and queries see the forms of other targets too."""
+        from ptxgen.render.output import Output
+        from ptxgen.render.runner import Runner
 
-    def _announced(self, progress: Progress) -> Iterator[Lowered]:
-        progress("reading the specs")
-        for number, lowered in enumerate(self._rendered, 1):
-            progress(f"rendering {number}/{len(self._rendered)}: {lowered.instruction.name}")
-            yield lowered
+        targets = [self.target(name) for name in self.settings.targets]
+        runner = Runner(self, self._cache, self._processes)
+        return Output(self, runner, self.settings, self.catalog.stems_of(self._selection()), targets)
 
     def files(self, progress: Progress = _silent) -> list[tree.File]:
         """The headers, Python packages, docs and schemas, without those that list all instructions."""
-        from ptxgen.emit import generic, guarded, portable
-
-        renderer = self.renderer
-        own = (
-            file
-            for lowered in self._announced(progress)
-            for file in (
-                *renderer.headers(lowered),
-                *guarded.headers(lowered, renderer),
-                *renderer.docs(lowered),
-                *self.packages.of_instruction(lowered),
-            )
-        )
-        stems = [each.instruction.stem for each in self._rendered]
-        extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
-        support = renderer.support([lowered.instruction for lowered in self._rendered])
-        files = (*support, guarded.support(renderer), *self.packages.support(self.catalog), *own, *extras)
-        return list({file.path: file for file in files}.values())
+        return self._output.files(progress)
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""
-        renderer = self.renderer
-        instructions = [lowered.instruction for lowered in self._rendered]
-        support = [file for file in renderer.support(instructions) if file.path.endswith(".cuh")]
-        files = [*support, *(file for lowered in self._announced(progress) for file in renderer.headers(lowered))]
-        return single.joined(
-            files, [*(file.path for file in support), *(f"include/{lowered.header}" for lowered in self._rendered)]
-        )
+        return self._output.single_header(progress)
 
     def render(self, check: bool = False, progress: Progress = _silent) -> tree.Changes:
         """Brings the output folder, or the single header, up to date. With `check`, only reports what is stale.
@@ -166,32 +153,7 @@ class Project:
         With the `only` setting, the files of other instructions that are already there stay as they are.
         Renders into one folder take turns. `progress` is called with a few words whenever a step starts.
         """
-        if path := self.settings.single_header:
-            if path.name.split() != [path.name] or path.suffix in (".json", ".rst", ".inc"):
-                raise InputError.of(f"give the single header a name such as ptx.cuh, without spaces, not {path.name!r}")
-            out, files = path.parent, [tree.File.marked(path.name, self.single_header(progress))]
-        else:
-            out, files = self.settings.out, self.files(progress)
-        progress(f"waiting for {out}")
-        with nullcontext() if check else tree.locked(out):
-            progress(f"{'checking' if check else 'writing'} {out}")
-            return tree.synchronise(out, files, (), check) if path else self._update_tree(out, files, check)
-
-    def _update_tree(self, out: Path, files: list[tree.File], check: bool) -> tree.Changes:
-        """Adds the listings, which with the `only` setting depend on what the folder holds, and prunes."""
-        listed = [each.instruction for each in self._rendered]
-        present = tree.owned(out, [f"include/{self.style.prefix}", "docs", "schema", *self.packages.folders])
-        stems = {path: PurePosixPath(source).stem.replace(".", "_") for path, source in present.items()}
-        chosen, there = {each.stem for each in listed}, set(stems.values()) & set(self.catalog.stems)
-        if self.settings.only and there - chosen:
-            present = {path: source for path, source in present.items() if stems[path] in chosen}
-            listed = [] if chosen <= there else self.catalog.instructions(sorted(there | chosen))
-        if listed:
-            from ptxgen.emit import guarded
-
-            files += [*self.renderer.listings(listed), *guarded.umbrellas(listed, self.renderer)]
-            files += self.packages.listings(listed)
-        return tree.synchronise(out, files, present, check)
+        return self._output.update(check, progress)
 
     @cached_property
     def _finder(self) -> Finder:

@@ -14,6 +14,13 @@ def pytest_addoption(parser):
     parser.addoption("--gpu-results", type=Path, metavar="FILE", help="write what the GPU tests executed, as JSON")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache_of_this_run(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PTXGEN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def project():
     """The bundled specs."""

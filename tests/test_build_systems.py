@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import ptxgen
+from ptxgen.cache.results import Cache
 from tests import commands, specs, toolchains
 from tests.commands import edit, run
 from tests.specs import POPC
@@ -22,15 +23,17 @@ _projects = []
 
 
 def _start_worker(all_settings, barrier):
-    _projects.extend((ptxgen.Project(settings), barrier) for settings in all_settings)
+    _projects.extend((ptxgen.Project(settings, cache=Cache.of_user(settings)), barrier) for settings in all_settings)
 
 
 def _render_with_the_others(choice):
     project, barrier = _projects[choice]
-    files = project.files()
-    project.files = lambda *_: list(files)  # all reach the output folder at the same moment
-    barrier.wait(60)
-    return len(project.render().stale)
+
+    def meet_at_the_lock(step):
+        if step.startswith("waiting for"):
+            barrier.wait(60)
+
+    return len(project.render(progress=meet_at_the_lock).stale)
 
 
 def test_renders_at_the_same_time_all_succeed_and_leave_the_right_tree(tmp_path):

@@ -92,7 +92,7 @@ def test_the_next_render_clears_up_after_a_killed_one(tmp_path):
     specs.project(tmp_path, popc=POPC.replace("Counts", "Tallies"))
     script = "import os, pathlib, ptxgen.cli; pathlib.Path.replace = lambda *_: os._exit(9); ptxgen.cli.main()"
     command = [sys.executable, "-c", script, "render", "--specs", tmp_path / "specs", "--out", tmp_path / "out"]
-    assert subprocess.run(command, cwd=toolchains.ROOT, check=False).returncode == 9
+    commands.run(*command, cwd=toolchains.ROOT, env=os.environ | {"PTXGEN_NO_CACHE": "1"}, status=9)
     assert snapshot(tmp_path / "out").items() > before.items()
     specs.project(tmp_path, popc=POPC).render()
     assert snapshot(tmp_path / "out") == before

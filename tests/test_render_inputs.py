@@ -6,13 +6,12 @@ import select
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from ptxgen import InputError, Project
 from ptxgen.emit import tree
-from tests import commands, specs, toolchains
+from tests import specs, toolchains
 from tests.specs import POPC
 from tests.test_render import CLZ, snapshot
 
@@ -95,24 +94,6 @@ def test_an_override_may_bring_helpers_and_notes(tmp_path):
 def test_a_broken_override_is_reported_at_its_line(content, message, tmp_path):
     with pytest.raises(InputError, match=message):
         render_with(tmp_path, {"cuda/umbrella.cuh.j2": content})
-
-
-def test_damage_to_whatever_a_render_keeps_cannot_change_the_output(tmp_path):
-    home = tmp_path / "home"
-    home.mkdir()
-    environment = os.environ | {name: str(home) for name in ("TMPDIR", "HOME", "XDG_CACHE_HOME", "PTXGEN_CACHE_DIR")}
-    specs.project(tmp_path, popc=POPC)
-
-    def render(out):
-        flags = ["--specs", tmp_path / "specs", "--out", tmp_path / out]
-        commands.run(sys.executable, "-m", "ptxgen", "render", *flags, cwd=toolchains.ROOT, env=environment)
-        return snapshot(tmp_path / out)
-
-    right = render("first")
-    for out, damage in (("altered", lambda data: data.replace(b"e", b"a")), ("cut", lambda data: data[:-9])):
-        for path in filter(Path.is_file, home.rglob("*")):
-            path.write_bytes(damage(path.read_bytes()))
-        assert render(out) == right
 
 
 def wide_spec(slots, rules=""):

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ptxgen.errors import Problem
 from ptxgen.settings import Settings
 
 if TYPE_CHECKING:
+    from ptxgen.cache.results import Cache
     from ptxgen.project import Project
+
+_Answer = TypeVar("_Answer")
 
 FINDING = 1
 BAD_INPUT = 2
@@ -25,16 +30,39 @@ specs_option = click.option(
 
 
 def project(**flags: Any) -> Project:
+    return project_of(Settings.find().override(**flags))
+
+
+def project_of(settings: Settings, cache: Cache | None = None, processes: int = 1) -> Project:
+    """Its warnings are printed when the command ends."""
     from ptxgen.project import Project  # `ptxgen --include-dir` needs none of the generator
 
-    made = Project(Settings.find().override(**flags))
-
-    @click.get_current_context().call_on_close
-    def print_warnings() -> None:
-        for warning in made.warnings:
-            click.echo(warning, err=True)
-
+    made = Project(settings, cache=cache, processes=processes)
+    click.get_current_context().call_on_close(lambda: _print_warnings(made.warnings))
     return made
+
+
+def remembered(question: Sequence[object], ask: Callable[[Project], _Answer], **flags: Any) -> _Answer:
+    """The answer from the cache, which saves loading the generator, or else from the project."""
+    from ptxgen.cache.results import Cache
+
+    settings = Settings.find().override(**flags)
+    cache = Cache.of_user(settings)
+    answer: _Answer
+    if cache and (found := cache.get(question)):
+        answer, warnings = found
+        click.get_current_context().call_on_close(lambda: _print_warnings(warnings))
+        return answer
+    asked = project_of(settings, cache)
+    answer = ask(asked)
+    if cache:
+        cache.put([(question, cache.snapshot.specs, (answer, asked.warnings))])
+    return answer
+
+
+def _print_warnings(warnings: Sequence[Problem]) -> None:
+    for warning in warnings:
+        click.echo(warning, err=True)
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,13 +6,15 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ptxgen.cli.common import FINDING, project, specs_option
-from ptxgen.find import Answer, Match
+from ptxgen.cli.common import FINDING, remembered, specs_option
 from ptxgen.match.ptx_text import MAX_CHARACTERS
+
+if TYPE_CHECKING:
+    from ptxgen.find import Answer, Match
 
 
 @click.command("find")
@@ -30,12 +32,17 @@ def find_command(context: click.Context, /, words: tuple[str, ...], as_json: boo
     text = " ".join(words)
     if text == "-":
         text = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1).decode(errors="replace")
-    answers = project(**flags).find(text)
+    report, status = remembered(("find", text, as_json), lambda asked: _report(asked.find(text), as_json), **flags)
+    click.echo(report)
+    context.exit(status)
+
+
+def _report(answers: list[Answer], as_json: bool) -> tuple[str, int]:
+    """What to print, and the exit status."""
+    status = 0 if all(answer.matches and not answer.misfits for answer in answers) else FINDING
     if as_json:
-        click.echo(json.dumps([dataclasses.asdict(each) for each in answers], indent=2))
-    else:
-        click.echo("\n\n".join("\n".join(_lines(each)) for each in answers))
-    context.exit(0 if all(answer.matches and not answer.misfits for answer in answers) else FINDING)
+        return json.dumps([dataclasses.asdict(answer) for answer in answers], indent=2), status
+    return "\n\n".join("\n".join(_lines(answer)) for answer in answers), status
 
 
 def _lines(answer: Answer) -> Iterator[str]:

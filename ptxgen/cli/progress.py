@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 import threading
@@ -11,6 +12,11 @@ from contextlib import contextmanager
 
 QUIET_SECONDS = 1.5  # with the time to start, a command that takes two seconds shows a line
 _REDRAW_SECONDS = 0.25
+
+
+def _write(text: str) -> None:
+    """Goes around the stream's lock, which would stay held in a worker that is forked at this moment."""
+    os.write(sys.stderr.fileno(), text.encode(errors="replace"))
 
 
 @contextmanager
@@ -31,9 +37,9 @@ def status_line(step: str) -> Iterator[Callable[[str], None]]:
         while not finished.wait(pause):
             line = f"{step} ({time.monotonic() - started:.0f} s)"[: shutil.get_terminal_size().columns - 1]
             pause, width = _REDRAW_SECONDS, max(width, len(line))
-            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+            _write(f"\r{line:{width}}")
         if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+            _write(f"\r{' ' * width}\r")
 
     if not (sys.stderr and sys.stderr.isatty()):
         yield announce

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ptxgen.cli.common import FINDING, project, specs_option
+from ptxgen.cli.common import FINDING, project, remembered, specs_option
 from ptxgen.cli.progress import status_line
 
 
@@ -45,7 +45,7 @@ def list_command(
 @specs_option
 def show_command(name: str, specs: tuple[Path, ...]) -> None:
     """Print an instruction's signatures, gates and notes, or the fields of an operand type such as tmem_address."""
-    click.echo(project(specs=specs).show(name), nl=False)
+    click.echo(remembered(("show", name), lambda asked: asked.show(name), specs=specs), nl=False)
 
 
 @click.command("example")

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ptxgen import depfile
-from ptxgen.cli.common import FINDING, counted, project, specs_option
+from ptxgen.cache.results import Cache
+from ptxgen.cli.common import FINDING, counted, project_of, specs_option
 from ptxgen.cli.progress import status_line
 from ptxgen.settings import Settings, settings_file
 
@@ -52,6 +55,13 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option(
     "--stamp", metavar="FILE", type=_FILE, help="The target of that rule, which is touched.  [default: the depfile]"
 )
+@click.option(
+    "--jobs",
+    "-j",
+    metavar="N",
+    type=click.IntRange(1),
+    help="The most processes.  [default: one a core, up to 8]",
+)
 @click.pass_context
 def render_command(
     context: click.Context,
@@ -60,6 +70,7 @@ def render_command(
     list_inputs: bool,
     depfile_path: Path | None,
     stamp: Path | None,
+    jobs: int | None,
     **flags: Any,
 ) -> None:
     """Write the headers, docs and schemas."""
@@ -67,13 +78,13 @@ def render_command(
         raise click.UsageError("--stamp needs --depfile")
     if depfile_path and (check or list_inputs):
         raise click.UsageError("--check and --list-inputs write nothing, so they cannot take --depfile")
+    settings = Settings.find().override(**flags)
     if list_inputs:
-        settings = Settings.find().override(**flags)
         for source in filter(None, (settings_file(), *settings.folders, *settings.templates)):
             click.echo(source.resolve().as_posix())
         return
     with status_line("starting") as progress:
-        current = project(**flags)
+        current = project_of(settings, Cache.of_user(settings), _processes(jobs))
         changes, single = current.render(check, progress), current.settings.single_header
     if depfile_path:
         depfile.write(depfile_path, stamp, depfile.inputs(current.settings))
@@ -89,6 +100,12 @@ def render_command(
         context.exit(FINDING)
     else:
         click.echo(f"{name}: {counted(changes.unchanged, 'file')} up to date")
+
+
+def _processes(jobs: int | None) -> int:
+    if sys.platform != "linux":  # workers are forked, which is safe only there
+        return 1
+    return jobs or min(len(os.sched_getaffinity(0)), 8)
 
 
 def _command(flags: dict[str, Any]) -> str:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from ptxgen.cxx import availability, merge, sharing, typed
 from ptxgen.cxx.body import Body
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Wrapper
-from ptxgen.errors import Problems
+from ptxgen.errors import Location, Problems
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Instruction, Variant
 from ptxgen.spec.product import Slot
@@ -101,20 +102,41 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
 def lower_all(instructions: Iterable[Instruction], style: Style) -> list[Lowered]:
     """Lowers each instruction, and refuses a name that two of them claim."""
     problems, lowered = Problems(), []
-    owners: dict[str, Leaf] = {}
     for instruction in instructions:
         with problems.at(instruction.where):
             lowered.append(lower(instruction, style))
             tag_names = {tag.name for family in instruction.variants[0].tables.families.values() for tag in family.tags}
-            for function in lowered[-1].functions:
-                leaf = function.wrappers[0].leaves[0]
-                if (owner := owners.setdefault(function.macro, leaf)) is not leaf:
-                    other = f"{owner.variant.instruction} ({owner.call.where})"
-                    problems.add(leaf.call.where, f"the C++ signatures of {function.name} are also claimed by {other}")
-                elif function.name in tag_names:
-                    problems.add(leaf.call.where, f"{function.name} is already the name of a tag")
+            for claim in claims(lowered[-1]):
+                if claim.function in tag_names:
+                    problems.add(claim.where, f"{claim.function} is already the name of a tag")
+    with problems.at():
+        refuse_rival_claims(claim for one in lowered for claim in claims(one))
     problems.raise_any()
     return lowered
+
+
+class Claim(NamedTuple):
+    """A name that a spec takes for a function."""
+
+    function: str
+    macro: str  # names that differ only in case have the same
+    instruction: str
+    where: Location
+
+
+def claims(lowered: Lowered) -> Iterator[Claim]:
+    for function in lowered.functions:
+        where = function.wrappers[0].leaves[0].call.where
+        yield Claim(function.name, function.macro, lowered.instruction.name, where)
+
+
+def refuse_rival_claims(all_claims: Iterable[Claim]) -> None:
+    problems, owners = Problems(), dict[str, Claim]()
+    for claim in all_claims:
+        if (owner := owners.setdefault(claim.macro, claim)) is not claim:
+            other = f"{owner.instruction} ({owner.where})"
+            problems.add(claim.where, f"the C++ signatures of {claim.function} are also claimed by {other}")
+    problems.raise_any()
 
 
 def _by_result(group: list[Leaf]) -> list[tuple[list[Leaf], frozenset[int]]]:

@@ -21,12 +21,12 @@ from ptxgen.diff.changes import KINDS, UNCLASSIFIED, Change, Diff
 from ptxgen.diff.sources import Side
 from ptxgen.emit import portable
 from ptxgen.errors import InputError, Problem, listing
-from ptxgen.folders import contents
+from ptxgen.folders import contents, is_yaml
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.spellings import Spellings
 from ptxgen.settings import Settings
 from ptxgen.spec import document
-from ptxgen.spec.catalog import Catalog, is_yaml
+from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.gates import Targets
 
 # An edit of the tables that reaches more instructions than this is reported once for them all.

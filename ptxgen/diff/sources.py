@@ -12,10 +12,9 @@ from pathlib import Path, PurePosixPath
 from ptxgen import bundled
 from ptxgen.diff.git import Repository, Revision
 from ptxgen.errors import InputError, Problem
-from ptxgen.folders import contents
+from ptxgen.folders import contents, is_yaml
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings, read, settings_file
-from ptxgen.spec.catalog import is_yaml
 
 # A folder that has all of these is a copy of ptxgen's own specs, and a row that it lacks was removed.
 _BASE_TABLES = ("targets.yaml", "types.yaml", "modifiers.yaml")

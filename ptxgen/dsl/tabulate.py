@@ -39,17 +39,15 @@ def facts(shared: Tables) -> tables.Facts:
     )
 
 
-def index(instructions: Iterable[Instruction]) -> dict[str, str]:
-    """For the first word of each function and opcode, the instructions that have such a one."""
-    found: dict[str, dict[str, None]] = {}
-    for instruction in instructions:
-        for variant in instruction.variants:
-            starts = [instruction.name, *(call.name.text for call in variant.calls if call.name)]
-            starts += [str(variant.lead.opcode[0])] if len(variant.statements) == 1 else []
-            for word in {tables.first_word(start) for start in starts}:
-                for spelled in _values_of(derived.Pattern(word), variant):
-                    found.setdefault(tables.first_word(spelled), {})[instruction.stem] = None
-    return {word: " ".join(stems) for word, stems in sorted(found.items())}
+def first_words(instruction: Instruction) -> list[str]:
+    """Those of its functions and opcodes, by which a package finds the module that it has to import."""
+    found: set[str] = set()
+    for variant in instruction.variants:
+        starts = [instruction.name, *(call.name.text for call in variant.calls if call.name)]
+        starts += [str(variant.lead.opcode[0])] if len(variant.statements) == 1 else []
+        for word in {tables.first_word(start) for start in starts}:
+            found.update(map(tables.first_word, _values_of(derived.Pattern(word), variant)))
+    return sorted(found)
 
 
 def _values_of(pattern: derived.Pattern, variant: Variant) -> set[str]:

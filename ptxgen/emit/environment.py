@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from ptxgen import bundled
+from ptxgen.cache.results import Cache
+from ptxgen.cache.snapshot import digest
 from ptxgen.cxx import asm, availability, names
 from ptxgen.emit import text
 from ptxgen.emit.overrides import check as check_overrides
@@ -21,10 +24,24 @@ def _code(lines: Sequence[str], indent: int) -> str:
     return "\n".join(line if line[0] == "#" else " " * indent + line for line in lines)
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Jinja's own cache on disk would run a damaged file."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._store, self._code = cache.store, cache.snapshot.code
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bytecode := self._store.get(digest(self._code, bucket.key, bucket.checksum)):
+            bucket.bytecode_from_string(bytecode)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._store.put(digest(self._code, bucket.key, bucket.checksum), bucket.bytecode_to_string())
+
+
 class Templates:
     """The bundled templates; a file at the same relative path in one of `overrides` takes its place."""
 
-    def __init__(self, overrides: Sequence[Path] = ()) -> None:
+    def __init__(self, overrides: Sequence[Path] = (), cache: Cache | None = None) -> None:
         for folder in overrides:
             if not folder.is_dir():
                 raise InputError.of(f"the templates folder {str(folder)!r} does not exist")
@@ -36,6 +53,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=_CompiledTemplates(cache) if cache else None,
             extensions=["jinja2.ext.do"],
         )
         self._environment.globals["list_lengths"] = asm.LIST_LENGTHS

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from ptxgen.cxx import availability, hazards, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Wrapper
 from ptxgen.emit import meanings, pages
+from ptxgen.emit.entries import Entry, included_as
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError
@@ -20,12 +21,6 @@ from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
 RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")
-
-
-def _entry(instruction: Instruction) -> str:
-    """The header through which an umbrella includes the instruction."""
-    late = instruction.header == "umbrella" and layout.is_late(instruction.gate, instruction.variants[0].tables)
-    return f"{'detail/late/' * late}{instruction.stem}.cuh"
 
 
 class Renderer:
@@ -44,8 +39,8 @@ class Renderer:
     def page(self, template: str, name: str, source: str = "", **context: object) -> File:
         return File.marked(f"docs/{name}", self.templates.render(template, style=self.style, **context), source)
 
-    def support(self, instructions: Sequence[Instruction] | None = None) -> Iterator[File]:
-        """What belongs to no single instruction. It leaves out the operand types that none of `instructions` takes."""
+    def support(self, operand_types: Container[str] | None = None) -> Iterator[File]:
+        """What belongs to no single instruction. It has the operand types of these names, by default all."""
         targets = list(self.tables.targets.by_name.values())
         for name in (
             "config",
@@ -61,16 +56,16 @@ class Renderer:
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
-        yield from meanings.headers(self, instructions)
+        yield from meanings.headers(self, self.tables.meanings if operand_types is None else operand_types)
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
 
-    def listings(self, instructions: Sequence[Instruction]) -> Iterator[File]:
+    def listings(self, instructions: Sequence[Entry]) -> Iterator[File]:
         """What lists all instructions."""
         left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
         about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
-        builders = meanings.builder_headers(instructions, self.tables)
-        headers = [*builders, *(_entry(each) for each in instructions if each.header == "umbrella")]
+        builders = meanings.builder_headers({name for entry in instructions for name in entry.meanings}, self.tables)
+        headers = [*builders, *(entry.included_as for entry in instructions if entry.header == "umbrella")]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
         about, headers = ["Every instruction, the large tables too."], ["ptx.cuh", *left_out]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/all.cuh", about=about, headers=headers)
@@ -136,7 +131,7 @@ class Renderer:
         yield from map(self._gate, found.checks)
         if twin:
             yield self.header("cuda/written_out.cuh.j2", f"{prefix}/{twin}", instruction.source, **context)
-        if (entry := _entry(instruction)) != f"{instruction.stem}.cuh":
+        if (entry := included_as(instruction)) != f"{instruction.stem}.cuh":
             context |= vars(layout.layout(functions, self.tables, macro, "../../"))
             context |= {
                 "supports": [name for name in found.supports if not name.startswith(("shared/", "hazards/"))],

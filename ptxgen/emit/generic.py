@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ptxgen.cxx import generic
 from ptxgen.cxx.lowering import Lowered
@@ -10,17 +10,17 @@ from ptxgen.emit.files import Renderer
 from ptxgen.emit.tree import File
 
 
-def files(rendered: Sequence[Lowered], renderer: Renderer) -> Iterator[File]:
-    prefix = renderer.style.prefix
-    if wanted := [lowered for lowered in rendered if lowered.instruction.generic]:
-        yield renderer.header("cuda/generic_words.cuh.j2", f"{prefix}/detail/generic.cuh")
-    for lowered in wanted:
-        instruction, choices = lowered.instruction, generic.choices(lowered)
-        yield renderer.header(
-            "cuda/generic.cuh.j2",
-            f"{prefix}/generic/{instruction.stem}.cuh",
-            instruction.source,
-            instruction=instruction,
-            choices=choices,
-            words=generic.declared_words(choices),
-        )
+def files(lowered: Lowered, renderer: Renderer) -> Iterator[File]:
+    instruction, prefix = lowered.instruction, renderer.style.prefix
+    if not instruction.generic:
+        return
+    choices = generic.choices(lowered)
+    yield renderer.header("cuda/generic_words.cuh.j2", f"{prefix}/detail/generic.cuh")  # the same from every spec
+    yield renderer.header(
+        "cuda/generic.cuh.j2",
+        f"{prefix}/generic/{instruction.stem}.cuh",
+        instruction.source,
+        instruction=instruction,
+        choices=choices,
+        words=generic.declared_words(choices),
+    )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ptxgen.cxx import guarded, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Function
+from ptxgen.emit.entries import Entry
 from ptxgen.emit.files import Renderer
 from ptxgen.emit.tree import File
 from ptxgen.spec.model import Instruction
@@ -16,7 +17,7 @@ def support(renderer: Renderer) -> File:
     return renderer.header("cuda/guard.cuh.j2", f"{renderer.style.prefix}/detail/guard.cuh")
 
 
-def umbrellas(instructions: Sequence[Instruction], renderer: Renderer) -> Iterator[File]:
+def umbrellas(instructions: Sequence[Entry], renderer: Renderer) -> Iterator[File]:
     folder = f"{renderer.style.prefix}/{guarded.FOLDER}"
     inside = [f"{instruction.stem}.cuh" for instruction in instructions if instruction.header == "umbrella"]
     left_out = [f"{instruction.stem}.cuh" for instruction in instructions if instruction.header != "umbrella"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -25,17 +25,16 @@ class HeaderRenderer(Protocol):
     def header(self, template: str, header: str, source: str = "", **context: object) -> File: ...
 
 
-def _rendered(instructions: Iterable[Instruction] | None, tables: Tables) -> list[Meaning]:
-    used = tables.meanings.values() if instructions is None else used_by(instructions, tables)
-    return [meaning for name, meaning in tables.meanings.items() if name in _OWN_TEMPLATES or meaning in used]
+def _rendered(taken: Container[str], tables: Tables) -> list[Meaning]:
+    return [meaning for name, meaning in tables.meanings.items() if name in _OWN_TEMPLATES or name in taken]
 
 
-def builder_headers(instructions: Iterable[Instruction], tables: Tables) -> list[str]:
-    return [f"{meaning.name}.cuh" for meaning in _rendered(instructions, tables) if isinstance(meaning, Descriptor)]
+def builder_headers(taken: Container[str], tables: Tables) -> list[str]:
+    return [f"{meaning.name}.cuh" for meaning in _rendered(taken, tables) if isinstance(meaning, Descriptor)]
 
 
-def headers(renderer: HeaderRenderer, instructions: Iterable[Instruction] | None) -> Iterator[File]:
-    """The headers of the operand types that these instructions take; with `None`, of all."""
+def headers(renderer: HeaderRenderer, taken: Container[str]) -> Iterator[File]:
+    """The headers of the operand types of these names."""
     tables, prefix = renderer.tables, renderer.style.prefix
     yield renderer.header("cuda/meanings.cuh.j2", f"{prefix}/detail/meanings.cuh")
     yield renderer.header("cuda/formats.cuh.j2", f"{prefix}/detail/formats.cuh", formats=tables.formats)
@@ -43,7 +42,7 @@ def headers(renderer: HeaderRenderer, instructions: Iterable[Instruction] | None
         for name in meaning.names:
             if name != names.identifier(name):
                 raise InputError.of(f"{name!r} cannot be the name of a C++ type", meaning.where)
-    for meaning in _rendered(instructions, tables):
+    for meaning in _rendered(taken, tables):
         name = meaning.name
         builder = descriptors.builder(meaning, tables.families) if isinstance(meaning, Descriptor) else None
         operand = f"{prefix}/detail/operands/{name}.cuh"

@@ -8,9 +8,9 @@ from typing import Protocol
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.emit import coverage, hardware, meanings
+from ptxgen.emit.entries import Entry
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view
-from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
 
 
@@ -23,10 +23,11 @@ class PageRenderer(Protocol):
     def page(self, template: str, name: str, source: str = "", **context: object) -> File: ...
 
 
-def overview(renderer: PageRenderer, instructions: Sequence[Instruction]) -> Iterator[File]:
+def overview(renderer: PageRenderer, instructions: Sequence[Entry]) -> Iterator[File]:
     sections, table = coverage.sections(instructions), coverage.coverage(instructions, renderer.tables.targets)
     yield renderer.page("rst/targets.rst.j2", "index/by-target.rst", sections=sections, coverage=table)
-    used = meanings.used_by(instructions, renderer.tables)
+    taken = {name for instruction in instructions for name in instruction.meanings}
+    used = [meaning for name, meaning in renderer.tables.meanings.items() if name in taken]
     entries = [meanings.entry(meaning, renderer.tables, renderer.style) for meaning in used]
     yield renderer.page("rst/index.rst.j2", "index.rst", sections=sections, has_types=bool(entries))
     if entries:

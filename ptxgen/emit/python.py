@@ -9,13 +9,13 @@ from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.dsl import meanings, runtime, signatures, source, tabulate
 from ptxgen.dsl.runtime.tables import module_name, parameter_name
+from ptxgen.emit.entries import Entry
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.match.spellings import Spellings
 from ptxgen.spec import equivalence
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.meanings import Label, Meaning
-from ptxgen.spec.model import Instruction
 
 # Each language has its templates in the folder of this name under `templates/python/`.
 LANGUAGES = ("cute", "triton")
@@ -70,8 +70,13 @@ class Packages:
         yield from self._in_each(f"_tables/{module}.py", table, instruction.source)
         yield from self._in_each(f"_stubs/{module}.pyi", stub, instruction.source)
 
-    def listings(self, instructions: Sequence[Instruction]) -> Iterator[File]:
+    def listings(self, instructions: Sequence[Entry]) -> Iterator[File]:
         """What lists all instructions."""
-        yield from self._in_each("_tables/__init__.py", self._render("index.py", index=tabulate.index(instructions)))
+        stems: dict[str, list[str]] = {}
+        for instruction in instructions:
+            for word in instruction.first_words:
+                stems.setdefault(word, []).append(instruction.stem)
+        index = {word: " ".join(stems[word]) for word in sorted(stems)}
+        yield from self._in_each("_tables/__init__.py", self._render("index.py", index=index))
         modules = [module_name(instruction.stem) for instruction in instructions]
         yield from self._in_each("__init__.pyi", self._render("package.pyi", modules=modules))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import errno
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,9 +70,10 @@ def _paths(out: Path, folders: Iterable[str]) -> list[str]:
     return sorted(f"{folder}/{name}" for folder, names in found for name in names)
 
 
-def owned(out: Path, folders: Iterable[str]) -> dict[str, str]:
-    """Each file in the folders that ptxgen wrote, with the spec that it came from."""
-    return {path: source for path in _paths(out, folders) if (source := _source_of(out, path)) is not None}
+def owned(out: Path, folders: Iterable[str], but: Container[str] = ()) -> dict[str, str]:
+    """Each file in the folders that ptxgen wrote, with the spec that it came from. Those of `but` are not looked at."""
+    paths = (path for path in _paths(out, folders) if path not in but)
+    return {path: source for path in paths if (source := _source_of(out, path)) is not None}
 
 
 @contextmanager
@@ -104,7 +105,7 @@ def synchronise(out: Path, files: Sequence[File], prunable: Iterable[str], check
     Hold `locked(out)` around it if another process may write there.
     """
     try:
-        pending = [file for file in files if not _holds(out / file.path, file.content)]
+        pending = [file for file in files if not _holds(f"{out}/{file.path}", file.content)]
         wanted = {file.path for file in files}
         removed = [path for path in prunable if path not in wanted]
         if not check:
@@ -116,12 +117,17 @@ def synchronise(out: Path, files: Sequence[File], prunable: Iterable[str], check
     return Changes(tuple(file.path for file in pending), tuple(removed), len(files) - len(pending))
 
 
-def _holds(path: Path, content: bytes) -> bool:
-    # git may have checked the file out with Windows line ends.
+def _holds(path: str, content: bytes) -> bool:
+    """Takes no `Path`, since making one for each of thousands of files takes as long as reading them."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        return False
     try:
-        return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            present = file.read()
     except FileNotFoundError:
         return False
+    # git may have checked the file out with Windows line ends.
+    return present == content or present.replace(b"\r\n", b"\n") == content
 
 
 def _refuse_foreign(out: Path, pending: Iterable[File]) -> None:
@@ -138,16 +144,18 @@ def _write(out: Path, pending: Sequence[File]) -> None:
     """Writes everything beside its place first, so that a full disk leaves the old tree whole."""
     staged: dict[Path, Path] = {}
     try:
+        for folder in sorted({file.path.rpartition("/")[0] for file in pending}):
+            (out / folder).mkdir(parents=True, exist_ok=True)
         for file in pending:
             target = out / file.path
-            target.parent.mkdir(parents=True, exist_ok=True)
             staged[target] = target.with_name(f".{target.name}.{os.getpid()}{_UNFINISHED}")
             staged[target].write_bytes(file.content)
         for target, temporary in staged.items():
             temporary.replace(target)
-    finally:
+    except BaseException:
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)
+        raise
 
 
 def _remove(out: Path, removed: Sequence[str], folders: Iterable[str]) -> None:

@@ -7,10 +7,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.match.spellings import Words
-from ptxgen.spec import syntax
+from ptxgen.spec import document, syntax
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
@@ -110,12 +111,13 @@ class Shape:
 
 
 class Index:
-    """Knows which specs have an opcode. It loads them all only when those named after the opcode are not enough."""
+    """Knows which specs have an opcode. It looks further only when those named after the opcode are not enough."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._shapes: dict[str, list[Shape]] = {}
         self._instructions: dict[str, Instruction] = {}
+        self._texts: dict[str, bytes] = {}
 
     @cached_property
     def roots(self) -> dict[str, list[str]]:
@@ -144,7 +146,14 @@ class Index:
         named = sorted((stem for stem in family if parts.issuperset(stem.split("_"))), key=len, reverse=True)
         yield from ([stem] for stem in named)
         yield [stem for stem in family if stem not in named]
-        yield [stem for stem in self.roots.get(words[0], ()) if stem not in family]
+        others = (stem for stem in self.catalog.stems if stem not in family and words[0].encode() in self._text(stem))
+        yield [stem for stem in others if any(shape.root == words[0] for shape in self.shapes(stem))]
+
+    def _text(self, stem: str) -> bytes:
+        """To search it is far quicker than to load it. Without its zeros, UTF-16 is searched like UTF-8."""
+        if stem not in self._texts:
+            self._texts[stem] = document.content_of(self.catalog.path(stem)).replace(b"\0", b"")
+        return self._texts[stem]
 
     @cached_property
     def register_shapes(self) -> list[Shape]:
@@ -152,6 +161,11 @@ class Index:
         paths = {stem: self.catalog.path(stem) for stem in self.catalog.stems}
         stems = (stem for stem, path in paths.items() if bundled.SPECS not in path.parents or path.parent == _SECTION)
         return [shape for stem in stems for shape in self.shapes(stem) if shape.names_register]
+
+    @property
+    def read_so_far(self) -> list[Path]:
+        """The folders, for the names of their specs, and the specs that have been loaded or searched."""
+        return [*self.catalog.folders, *map(self.catalog.path, {*self._instructions, *self._texts})]
 
     def instruction(self, stem: str) -> Instruction:
         if stem not in self._instructions:

@@ -9,13 +9,9 @@ from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.errors import InputError, Location, Problems, unknown
-from ptxgen.folders import contents
+from ptxgen.folders import contents, is_instruction, is_yaml
 from ptxgen.spec import build, document, tables
 from ptxgen.spec.model import Form, Instruction
-
-
-def is_yaml(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def _yaml_files(folder: Path) -> list[Path]:
@@ -46,12 +42,10 @@ class Catalog:
             if not folder.is_dir():
                 problems.add(None, f"the specs folder {str(folder)!r} does not exist")
             for path in _yaml_files(folder):
-                if path.relative_to(folder).parts[0] == "tables":
-                    self._table_files += [] if path in self._table_files else [path]
-                elif path.relative_to(folder).parts[0] == "portable":
-                    self.portable_files.append(path)
-                elif path.relative_to(folder).parts[0] == "find":
-                    continue
+                if not is_instruction(path, folder):
+                    kind = path.relative_to(folder).parts[0]
+                    self._table_files += [path] if kind == "tables" and path not in self._table_files else []
+                    self.portable_files += [path] if kind == "portable" else []
                 elif (other := self._files.setdefault(_key(path.stem), (folder, path))[1]) != path:
                     if os.path.realpath(other) == os.path.realpath(path):
                         continue  # one file, reached through a link too
@@ -97,6 +91,10 @@ class Catalog:
         """The last step of loading, for a subclass that holds an instruction against the others."""
         return instruction
 
+    def made_from(self, name: str) -> list[Path]:
+        """The specs that were read to load the instruction. A folder stands for the names of the specs in it."""
+        return [self.path(name)]
+
     @property
     def loaded(self) -> list[Instruction]:
         return list(self._loaded.values())
@@ -104,17 +102,27 @@ class Catalog:
     def is_bundled(self, instruction: Instruction) -> bool:
         return self.path(instruction.name).is_relative_to(self.base_tables or bundled.SPECS)
 
-    def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
-        """The named instructions, or all of them. The mistakes of all their specs are raised together."""
+    def stems_of(self, names: Iterable[str] = ()) -> list[str]:
+        """The stems of the named instructions, or of all, without reading a spec."""
         if not self._files:
             raise InputError.of(f"no spec files in {', '.join(map(str, self.folders))}")
-        self.tables  # noqa: B018 - a broken table is reported once, not once for each spec
-        problems, found = Problems(), {}
-        for name in list(names) or self.stems:
+        problems, stems = Problems(), set()
+        for name in names:
             with problems.at():
-                found[_key(name)] = self.instruction(name)
+                stems.add(_key(self.path(name).stem))
         problems.raise_any()
-        return [found[key] for key in sorted(found)]
+        return sorted(stems) or self.stems
+
+    def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
+        """The named instructions, or all of them. The mistakes of all their specs are raised together."""
+        stems = self.stems_of(names)
+        self.tables  # noqa: B018 - a broken table is reported once, not once for each spec
+        problems, found = Problems(), []
+        for stem in stems:
+            with problems.at():
+                found.append(self.instruction(stem))
+        problems.raise_any()
+        return found
 
     def form(self, identity: str) -> Form:
         """The form with this id."""

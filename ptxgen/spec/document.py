@@ -60,12 +60,16 @@ class Document:
 
 
 def read(path: Path) -> Document:
+    return parse(content_of(path), str(path))
+
+
+def content_of(path: Path) -> bytes:
+    """Up to one byte past the limit."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError.of(f"cannot read the file: {error.strerror}", Location(str(path))) from None
-    return parse(content, str(path))
 
 
 def parse(content: bytes, name: str) -> Document:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ptxgen import bundled
 from ptxgen.cxx.lowering import Lowered
+from ptxgen.emit.entries import Entry
 from ptxgen.emit.tree import File
 from ptxgen.spec.model import Instruction
 from ptxgen.toolchain import locate
@@ -29,7 +30,7 @@ def headers_for(project: Subject, lowered: Sequence[Lowered]) -> list[File]:
     stems = {name.partition("/")[0] for name in named} - {file.path.rpartition("/")[2][:-4] for file in files}
     if not stems <= set(project.catalog.stems):  # such as ptx.cuh, which includes the others
         lowered = [*lowered, *project.lowered()]
-        files += [*project.files(), *renderer.listings([one.instruction for one in project.lowered()])]
+        files += [*project.files(), *renderer.listings([Entry.of(one.instruction) for one in project.lowered()])]
     elif stems:
         lowered = [*lowered, *project.lowered(sorted(stems))]
     for one in {one.instruction.name: one for one in lowered}.values():

@@ -1,0 +1,111 @@
+"""Runs jobs: not at all where the cache has the result, and in several processes where there are many."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ptxgen.cache.results import Cache
+from ptxgen.errors import InputError, Problem
+from ptxgen.render.parts import Job, Workshop
+
+Progress = Callable[[str], None]
+_Result = TypeVar("_Result")
+
+JOBS_WORTH_A_PROCESS = 8
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    result: Any = None
+    specs: Sequence[str] = ()  # the files that the result was made from
+    problems: tuple[Problem, ...] = ()
+
+
+class Runner:
+    def __init__(self, workshop: Workshop, cache: Cache | None, processes: int) -> None:
+        self._workshop, self._cache, self._processes = workshop, cache, processes
+
+    def run(self, jobs: Sequence[Job[_Result]], doing: str, progress: Progress) -> list[_Result]:
+        """The results in order. The mistakes of all jobs are raised together."""
+        cache = self._cache
+        results = {job: found for job in jobs if cache and (found := cache.get(self._question(job))) is not None}
+        pending = [job for job in jobs if job not in results]
+        outcomes: dict[Job[_Result], _Outcome] = {}
+        for job, outcome in self._outcomes(pending):
+            outcomes[job], results[job] = outcome, outcome.result
+            progress(f"{doing} {len(results)}/{len(jobs)}")
+        if cache:
+            sound = {job: outcome for job, outcome in outcomes.items() if not outcome.problems}
+            cache.put([(self._question(job), outcome.specs, outcome.result) for job, outcome in sound.items()])
+        if problems := [problem for job in pending for problem in outcomes[job].problems]:
+            raise InputError(*problems)
+        return [results[job] for job in jobs]
+
+    def _question(self, job: Job[object]) -> object:
+        """With the spec's content, so that a return to another branch finds that branch's results."""
+        assert self._cache
+        snapshot = self._cache.snapshot
+        own = [str(self._workshop.catalog.path(job.stem))] if job.stem else []
+        return repr(job), snapshot.of(own)
+
+    def _outcomes(self, jobs: list[Job[_Result]]) -> Iterator[tuple[Job[_Result], _Outcome]]:
+        if jobs:
+            self._workshop.catalog.tables  # noqa: B018 - read once, and a broken table is reported once
+        if (processes := min(self._processes, len(jobs) // JOBS_WORTH_A_PROCESS)) < 2:
+            return ((job, _outcome(job, self._workshop)) for job in jobs)
+        # A long job that started last would leave the other processes idle.
+        jobs = sorted(jobs, key=lambda job: -self._workshop.catalog.path(job.stem).lstat().st_size)
+        return _in_processes(jobs, self._workshop, processes)
+
+
+def _outcome(job: Job[object], workshop: Workshop) -> _Outcome:
+    try:
+        result = job.run(workshop)
+    except InputError as error:
+        return _Outcome(problems=error.problems)
+    return _Outcome(result, [str(path) for path in workshop.catalog.made_from(job.stem)] if job.stem else ())
+
+
+def _in_processes(
+    jobs: list[Job[_Result]], workshop: Workshop, processes: int
+) -> Iterator[tuple[Job[_Result], _Outcome]]:
+    # Imported here, since a render after one edit has no use for them.
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+
+    # A forked worker starts with the modules and the tables, which a new one would take half a second to load.
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start_worker, (workshop,))
+    try:
+        started = {pool.submit(_work, job): job for job in jobs}
+        yield from ((started[future], future.result()) for future in as_completed(started))
+    except BrokenExecutor:
+        raise InputError.of("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_workshop_of_worker: Workshop
+
+
+def _start_worker(workshop: Workshop) -> None:
+    import multiprocessing
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    global _workshop_of_worker
+    _workshop_of_worker = workshop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and ends the pool
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _work(job: Job[object]) -> _Outcome:
+    return _outcome(job, _workshop_of_worker)
