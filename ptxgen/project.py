@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ptxgen.emit.python import Packages
     from ptxgen.find import Answer, Finder
     from ptxgen.lint.linter import LintReport
+    from ptxgen.migrate.model import Migration
     from ptxgen.render.output import Output
     from ptxgen.verify.report import Report
 
@@ -170,6 +171,22 @@ class Project:
         from ptxgen.lint.linter import Linter
 
         return Linter(self._checked, self.settings).run(map(Path, paths), fix)
+
+    def migrate(
+        self,
+        paths: Iterable[str | Path],
+        *,
+        write: bool = False,
+        new_specs: bool = False,
+        exclude: Sequence[str] = (),
+        progress: Progress = _silent,
+    ) -> Migration:
+        """Turns the asm statements of these files and folders into calls. Without `write`, no file changes."""
+        from ptxgen.migrate.migrator import Migrator
+
+        return Migrator(self._checked, self.settings, self.style, new_specs).run(
+            map(Path, paths), tuple(exclude), write, progress
+        )
 
     def diff(self, old: str | Path, new: str | Path | None = None, progress: Progress = _silent) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""

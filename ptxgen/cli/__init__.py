@@ -23,6 +23,7 @@ _COMMANDS = {
     "verify": "verify",
     "find": "find",
     "lint": "lint",
+    "migrate": "migrate",
     "diff": "diff",
     "init": "init",
 }

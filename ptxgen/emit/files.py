@@ -20,7 +20,7 @@ from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
-RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")
+RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat", "variables")
 
 
 class Renderer:
@@ -54,6 +54,7 @@ class Renderer:
             "optional_tags",
         ):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
+        yield self.header("cuda/variables.cuh.j2", f"{self.style.prefix}/variables.cuh")
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
         yield from meanings.headers(self, self.tables.meanings if operand_types is None else operand_types)

@@ -34,6 +34,7 @@ class _FileSpec(schema.Closed):
     wider_registers: schema.Words = Field([])
     narrower_registers: schema.Words = Field([])
     unwrapped: dict[str, schema.Text] = Field({})
+    operators: dict[str, schema.Text] = Field({})
 
 
 class Spellings(Equivalence):
@@ -44,9 +45,14 @@ class Spellings(Equivalence):
         self.unwrapped: dict[str, str] = {}  # opcodes that have no wrapper by design, each with what to do instead
         self.wider_registers: set[str] = set()  # opcodes whose registers may be wider than their type
         self.narrower_registers: set[str] = set()  # those that take a 32-bit register for a 64-bit value
+        self._operators: dict[str, str] = {}
         for folder in dict.fromkeys((bundled.SPECS, *folders)):
             for path in sorted((folder / FOLDER).glob("*.y*ml")):
                 self._add(document.read(path))
+
+    def operator(self, form_id: str) -> str:
+        """The C++ expression that does what the form does, such as `<a> != <b>`; empty if none is listed."""
+        return next((text for pattern, text in self._operators.items() if re.fullmatch(pattern, form_id)), "")
 
     def _add(self, read: document.Document) -> None:
         spec = schema.validate(_FileSpec, read)
@@ -56,6 +62,11 @@ class Spellings(Equivalence):
                     patterns[name] = re.compile("|".join(text.split())).pattern
                 except re.error as error:
                     raise InputError.of(f"not a regular expression: {error}", read.at(section, name)) from None
+        for pattern, text in spec.operators.items():
+            try:
+                self._operators[re.compile(pattern).pattern] = text
+            except re.error as error:
+                raise InputError.of(f"not a regular expression: {error}", read.at("operators", pattern)) from None
         self.wider_registers.update(schema.words(spec.wider_registers))
         self.narrower_registers.update(schema.words(spec.narrower_registers))
         self.unwrapped |= {root: advice for roots, advice in spec.unwrapped.items() for root in roots.split()}

@@ -36,9 +36,9 @@ def scan(source: Source) -> Scan:
     if "inline_asm" not in source.text:
         return found
     names = functools.cache(names_in)
-    for call, signature, scopes, sides in _calls(_parse(source)):
+    for call, signature, scopes, sides in _calls(parse(source)):
         plans: list[dict[str, bool]] = [dict(sides)]
-        start = _span(source, call)[0]
+        start = span(source, call)[0]
         for _ in range(MAX_READINGS):
             plan = plans.pop()
             values = Values([names(scope) for scope in scopes], plan)
@@ -56,7 +56,7 @@ def scan(source: Source) -> Scan:
     return found
 
 
-def _parse(source: Source) -> ast.Module:
+def parse(source: Source) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source.text)
@@ -83,7 +83,7 @@ def _calls(module: ast.Module) -> Iterator[tuple[ast.Call, _Signature, tuple[ast
         stack += [(child, scopes, inner) for child, inner in reversed(children(node, sides))]
 
 
-def _span(source: Source, node: ast.expr) -> tuple[int, int]:
+def span(source: Source, node: ast.expr) -> tuple[int, int]:
     def offset(line: int, byte: int) -> int:
         return source.line_starts[line - 1] + len(source.line(line).encode()[:byte].decode(errors="ignore"))
 
@@ -103,8 +103,8 @@ def _statement(source: Source, call: ast.Call, signature: _Signature, values: Va
     volatile = flag is not None
     if isinstance(flag, ast.Constant):  # a flag that is computed is taken to be right
         volatile = bool(flag.value) == signature.volatile_when
-        add_volatile = Edit(*_span(source, flag), str(signature.volatile_when))
-    start, end = _span(source, given["constraints"])
+        add_volatile = Edit(*span(source, flag), str(signature.volatile_when))
+    start, end = span(source, given["constraints"])
     is_literal = source.text[start + 1 : end - 1] == constraints
     bindings, clobbers = [], []
     for word in re.finditer(r"[^,\s]+", constraints):
@@ -117,10 +117,10 @@ def _statement(source: Source, call: ast.Call, signature: _Signature, values: Va
     clobber = ",~{memory}" if constraints.strip() else "~{memory}"
     return Asm(
         source,
-        *_span(source, call),
-        _span(source, call)[0],
+        *span(source, call),
+        span(source, call)[0],
         template,
-        (Piece(0, *_span(source, values.definition(given[signature.template]))),),
+        (Piece(0, *span(source, values.definition(given[signature.template]))),),
         tuple(bindings),
         volatile,
         tuple(clobbers),

@@ -14,12 +14,13 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.mutations", description=__doc__)
     parser.add_argument("numbers", nargs="*", type=int, metavar="NUMBER", help="run these mutations alone")
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=0, help="the number of the first mutation, to run in parts")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--clang", default=shutil.which("clang++-22"), metavar="PATH", help="clang++ 22 or later")
     options = parser.parse_args()
     if not options.clang:
         parser.error("clang++-22 was not found; give --clang PATH")
-    tally, stems, numbers = Counter(), set(), options.numbers or range(options.count)
+    tally, stems, numbers = Counter(), set(), options.numbers or range(options.first, options.first + options.count)
     with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
         bench = Bench(Path(folder), options.clang)
         for done, number in enumerate(numbers, 1):

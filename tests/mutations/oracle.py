@@ -147,10 +147,11 @@ def _variations(example):
         for end in (0, -1):
             extremes = {operand.name: operand.allowed[end][end] for operand in immediates}
             yield replace(example, statement=calls.kernel(site, "k", immediates=extremes).statement)
-    if operands and pairs[-1][1].default and operands[-1][0].default is not None:
-        shorter = re.sub(
-            rf"(, )?({operands[-1][1].name}\[0\]|ptxgen::n32_t<-?\w+>{{}})(\)+;)$", r"\3", example.statement
-        )
+    shorter = example.statement
+    for operand, parameter in reversed(pairs):
+        if not (parameter.default and operand.default is not None):
+            break
+        shorter = re.sub(rf"(, )?({parameter.name}\[0\]|ptxgen::n32_t<-?\w+>{{}})(\)+;)$", r"\3", shorter)
         yield replace(example, statement=shorter)
     if site.leaf.result and site.wrapper.signature.result not in ("auto", "void"):
         # Overload resolution shows the result's type, which a bit cast hides.
@@ -177,6 +178,7 @@ def _other_types(site, operand, parameter):
         and parameter.checked
         and alone
         and not operand.exact
+        and operand.type
         and operand.type.kind == "bits"
     ):
         return {32: ["int", "float"], 64: ["long", "double"]}.get(operand.type.bits, [])

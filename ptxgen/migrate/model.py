@@ -1,0 +1,71 @@
+"""What a migration gives, and how any of its steps declines a statement."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ptxgen.errors import Problem
+from ptxgen.scan.model import Edit
+
+
+class Left(Exception):
+    """Says why a statement stays as it is."""
+
+
+@dataclass(frozen=True)
+class NewSpec:
+    name: str
+    text: str
+
+
+@dataclass
+class Replacement:
+    """What takes the place of one asm statement."""
+
+    edits: list[Edit]
+    headers: set[str]
+    notes: tuple[str, ...]  # how the call differs from the statement
+    spec: NewSpec | None  # that has to be written for it
+
+
+@dataclass(frozen=True, order=True)
+class Outcome:
+    """What became of one asm statement."""
+
+    path: str
+    line: int
+    column: int
+    migrated: bool
+    reason: str = ""  # why it was left
+    notes: tuple[str, ...] = ()  # how the call differs from the statement
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A file before and after. A byte order mark is part of the text here."""
+
+    path: str
+    old: str | None  # None for a new file
+    new: str
+
+    def patch(self) -> Iterator[str]:
+        """The lines of a unified diff, as `git apply` and `patch -p1` read it."""
+        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.old or "", self.new))
+        end = "\t" if " " in self.path else ""
+        before = "/dev/null" if self.old is None else f"a/{self.path}{end}"
+        for line in difflib.unified_diff(old, new, before, f"b/{self.path}{end}"):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+@dataclass
+class Migration:
+    outcomes: list[Outcome] = field(default_factory=list)
+    rewrites: list[Rewrite] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # one for each file that could not be read or written
+
+    @property
+    def patch(self) -> str:
+        return "".join(line for rewrite in self.rewrites for line in rewrite.patch())

@@ -1,0 +1,149 @@
+"""Registers that one asm statement declares for the following ones.
+
+    asm("{ .reg.pred %top;");
+    asm("setp.ne.u32 %top, %0, 0;" :: "r"(carry));
+    asm("@%top mov.b32 %0, %1;" : "+r"(x) : "r"(y));
+    asm("}");
+
+Such a register becomes a C++ variable, so all the statements that share it are migrated together or not at all.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ptxgen.match.ptx_text import REGISTER
+from ptxgen.migrate import values
+from ptxgen.migrate.declarations import CxxType
+from ptxgen.migrate.model import Left
+from ptxgen.migrate.statement import variable_name
+from ptxgen.migrate.structure import Structure
+from ptxgen.migrate.values import Value
+from ptxgen.scan.analysis import Analysis
+from ptxgen.scan.model import Condition
+
+_NO_CALLS = ("asm", "volatile", "if", "for", "while", "sizeof")
+
+
+@dataclass
+class Group:
+    """The statements from an outermost opening brace to its closing one that open, close, declare or use a register."""
+
+    start: int
+    end: int = 0
+    members: list[int] = field(default_factory=list)  # where each starts
+    registers: set[str] = field(default_factory=set)
+    fault: str = ""  # why none of them can be migrated
+
+
+@dataclass
+class Shared:
+    """What one statement has of its group."""
+
+    group: Group
+    types: dict[str, str] = field(default_factory=dict)  # of each register that it can see, as PTX declares it
+    variables: dict[str, Value] = field(default_factory=dict)
+    declares: list[Value] = field(default_factory=list)
+
+
+@dataclass
+class _Level:
+    """One open brace. A declaration outside all braces makes a level that needs no closing."""
+
+    start: int
+    conditions: tuple[Condition, ...] | None
+    needs_closing: bool
+    types: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, Value] = field(default_factory=dict)
+    declared_at: dict[str, int] = field(default_factory=dict)
+
+
+def foreign_names(analysis: Analysis) -> set[str]:
+    """The names in a statement that are neither its operands, nor its labels, nor declared in it."""
+    block = analysis.block
+    texts = (f"{item.statement.guard} {' '.join(item.statement.operands)}" for item in block.items if item.statement)
+    known = {"_", *analysis.bindings, *(item.label for item in block.items)}
+    found = {name for text in texts for name in REGISTER.findall(text)}
+    return {name for name in found - known if not block.declaration(name)}
+
+
+def _lasting(analysis: Analysis) -> list[str]:
+    """The registers that the statement declares and that are still there after it."""
+    block = analysis.block
+    return [declared.name for declared in block.declared if declared.depth <= max(block.open_braces, 0)]
+
+
+def shared_registers(statements: Sequence[Analysis], structure: Structure) -> dict[int, Shared]:
+    """By where each statement of a group starts. `statements` has one reading of each, in order."""
+    found: dict[int, Shared] = {}
+    levels: list[_Level] = []
+    strays: set[str] = set()
+    group = previous = Group(0)
+    for analysis in statements:
+        start, braces, lasting = analysis.asm.start, analysis.block.open_braces, _lasting(analysis)
+        if levels and not structure.stays_inside(levels[0].start, start):
+            if any(level.needs_closing for level in levels):
+                group.fault = "a brace that it opens is closed in another C++ block"
+            levels = []
+        used = foreign_names(analysis)
+        visible = {name: level for level in levels for name in level.types if name in used}
+        strays |= used - visible.keys()
+        if not (braces or lasting or visible):
+            continue
+        if not levels:
+            group, previous = Group(start), group
+        group.members.append(start)
+        group.end = analysis.asm.end
+        shared = found[start] = Shared(group)
+        shared.types = {name: level.types[name] for name, level in visible.items()}
+        shared.variables = {name: level.variables[name] for name, level in visible.items()}
+        try:
+            if not all(structure.stays_inside(level.declared_at[name], start) for name, level in visible.items()):
+                raise Left("a register is used outside the C++ block that declares it")
+            _follow(analysis, lasting, levels, shared, structure)
+        except Left as fault:
+            group.fault = str(fault)
+            if braces < 0 and group.members == [start]:  # it may be a second closing, in another branch of an #if
+                previous.fault = previous.fault or group.fault
+    if any(level.needs_closing for level in levels):
+        group.fault = "a brace that it opens is not closed in this file"
+    for shared in found.values():
+        if (lent := shared.group.registers & strays) and _has_calls(shared.group, statements):
+            shared.group.fault = f"a function that it calls may use the register {min(lent)}"
+    return found
+
+
+def _follow(analysis: Analysis, lasting: list[str], levels: list[_Level], shared: Shared, structure: Structure) -> None:
+    start, braces = analysis.asm.start, analysis.block.open_braces
+    conditions = structure.conditions_at(start)
+    if braces < 0:
+        if not (levels and levels[-1].needs_closing):
+            raise Left("it closes a brace that was opened elsewhere")
+        if levels.pop().conditions != conditions:
+            raise Left("its braces are opened and closed under different #if conditions")
+    if braces > 0 or (lasting and not levels):
+        levels.append(_Level(start, conditions, needs_closing=braces > 0))
+    if abs(braces) > 1 or (braces < 0 and lasting):
+        raise Left("it opens or closes several braces")
+    if (braces or lasting) and not structure.starts_a_statement(start):
+        raise Left("it opens a brace or declares a register as the only statement of an `if` or a loop")
+    taken = structure.names_near(start)
+    for name in lasting:
+        declared = analysis.block.declaration(name)
+        if not declared or len(declared.words) != 2:
+            raise Left(f"it declares {name} as several registers")
+        kind = values.register_of(declared.words[1])
+        variable = Value(variable_name(name, taken.__contains__), kind, CxxType(values.holder(kind)))
+        taken.add(variable.text)
+        level = levels[-1]
+        level.types[name], level.variables[name], level.declared_at[name] = declared.words[1], variable, start
+        shared.variables[name] = variable
+        shared.declares.append(variable)
+        shared.group.registers.add(name)
+
+
+def _has_calls(group: Group, statements: Sequence[Analysis]) -> bool:
+    text = statements[0].asm.source.text[group.start : group.end]
+    return any(name.strip("_") not in _NO_CALLS for name in re.findall(r"(\w+)\s*\(", re.sub(r'"[^"]*"', '""', text)))
