@@ -6,6 +6,10 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 @dataclass(frozen=True, order=True)
@@ -93,3 +97,9 @@ def unknown(what: str, word: str, valid: Iterable[str]) -> str:
         return f"unknown {what} {word!r}; did you mean {close[0]!r}?"
     choices = f"; choose from {', '.join(options)}" if 0 < len(options) <= 12 else ""
     return f"unknown {what} {word!r}{choices}"
+
+
+def first_cause(error: ValidationError) -> str:
+    """Such as `device: Field required`, for a file that a program wrote."""
+    first = error.errors()[0]
+    return ": ".join([*map(str, first["loc"]), first["msg"]])

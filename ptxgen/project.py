@@ -205,6 +205,8 @@ class Project:
         sample: int | None = None,
         thorough: bool = False,
         timeout: float | None = None,
+        build_only: Path | None = None,
+        prebuilt: Path | None = None,
     ) -> Report:
         """Holds the named instructions, or all, against the tools given, or those that are installed."""
         from ptxgen.toolchain.process import TIMEOUT
@@ -220,6 +222,8 @@ class Project:
             sample=sample,
             thorough=thorough,
             timeout=timeout or TIMEOUT,
+            build_only=build_only,
+            prebuilt=prebuilt,
         )
 
     def target(self, name: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import click
 from ptxgen.cli.common import FINDING, counted, project, specs_option
 from ptxgen.spec.gates import Targets
 from ptxgen.toolchain import locate, process
-from ptxgen.verify.report import Report
+from ptxgen.verify.report import Execution, Report
 from ptxgen.verify.run import verify
 
 _STAGES = ("gates", "wrappers")
@@ -38,21 +39,31 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
     help="A libnvrtc to compile the wrappers. May be repeated.  [default: the one installed]",
 )
 @click.option(
-    "--stage", "stages", multiple=True, type=click.Choice(_STAGES), default=_STAGES, help="Run this stage alone."
+    "--stage",
+    "stages",
+    multiple=True,
+    type=click.Choice([*_STAGES, "run"]),
+    default=_STAGES,
+    help="Run this stage alone. May be repeated. `run` needs a GPU, and is not among the default ones.",
 )
 @click.option(
-    "--target", "targets", multiple=True, metavar="T", help="Prove the gates on this target alone. May be repeated."
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="T",
+    help="Prove the gates on this target alone. May be repeated. For the stage `run`, the target to build for.",
 )
 @click.option(
     "--sample",
     type=click.IntRange(1),
     metavar="N",
-    help="Probe each form once, and N of each variant on the other targets; compile one call of each wrapper.",
+    help="Probe each form once, and N of each variant on the other targets; compile one call of each wrapper; "
+    "run N of each variant.",
 )
 @click.option(
     "--thorough",
     is_flag=True,
-    help="Compile every form, probe every excluded combination, and generate code for every probe.",
+    help="Compile every form, probe every excluded combination, generate code for every probe, and run more inputs.",
 )
 @click.option(
     "--timeout",
@@ -62,15 +73,28 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
     metavar="SECONDS",
     help="The limit for one run of a tool.",
 )
+@click.option(
+    "--build-only",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="With --stage run and a --target: write the kernels and their inputs there. Needs no GPU.",
+)
+@click.option(
+    "--prebuilt",
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="With --stage run: execute what --build-only wrote. Needs no compiler.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.pass_context
 def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Hold the specs and their headers against ptxas."""
+    """Hold the specs and their headers against ptxas, and with --stage run against a GPU."""
     subject = project(specs=specs)
     report = verify(subject, progress=_progress, **options)
     if as_json:
         failures = [dataclasses.asdict(each) | {"where": str(each.where)} for each in report.failures]
-        click.echo(json.dumps(vars(report) | {"failures": failures}, indent=2))
+        run = vars(report.run) if report.run else None
+        click.echo(json.dumps(vars(report) | {"run": run, "failures": failures}, indent=2))
     else:
         click.echo(
             "".join(f"{failure}\n\n" for failure in report.failures) + _summary(report, subject.catalog.tables.targets)
@@ -104,7 +128,21 @@ def _summary(report: Report, targets: Targets) -> str:
     if report.examples or report.examples_unchecked:
         names = f" ({', '.join(report.examples_unchecked)})" if 0 < len(report.examples_unchecked) <= 8 else ""
         lines.append(f"examples: {report.examples:,} compiled; {len(report.examples_unchecked):,} unchecked{names}")
+    if report.run:
+        lines += _execution(report.run)
     return "\n".join([*lines, counted(len(report.failures), "failure")])
+
+
+def _execution(run: Execution) -> list[str]:
+    if not run.device:
+        return [f"run: {counted(run.built, 'kernel')} built for {run.target}, and none run"]
+    compared = counted(sum(map(len, run.compared.values())), "opcode")
+    reasons = Counter(reason for opcodes in run.left_out.values() for reason in opcodes.values())
+    kernels = counted(run.kernels, "kernel")
+    return [
+        f"run: {compared} gave the expected values, in {kernels} on {run.device} as {run.target}",
+        *(f"left out: {counted(count, 'opcode')}: {reason}" for reason, count in reasons.most_common()),
+    ]
 
 
 def _unchecked_targets(report: Report, targets: Targets) -> str:

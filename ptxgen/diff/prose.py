@@ -26,11 +26,14 @@ def _parts(instruction: Instruction) -> dict[str, object]:
 
     variants = instruction.variants
     declarations = [declaration for variant in variants for declaration in variant.declarations.values()]
+    programs = [program for variant in variants for program in (variant.reference, variant.inputs)]
     return {
         "summary": {instruction.summary, *(variant.summary for variant in variants)},
         "description": words(instruction.description),
         "pitfalls": sorted(map(words, instruction.pitfalls)),
         "example": words(instruction.example),
+        "cases": [(case.when.text, case.written, case.note) for case in instruction.cases],
+        "reference": {program.text for program in programs if program},
         "manual links": sorted(instruction.manual),
         OPERANDS: {(declaration.name, declaration.doc) for declaration in declarations},
         "docs fragments": {variant.group for variant in variants},

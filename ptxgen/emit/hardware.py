@@ -1,4 +1,4 @@
-"""The record of a run of the GPU tests, from which each reference page says what ran of its instruction.
+"""The record of a run on a GPU, from which each reference page says what ran of its instruction.
 
 The record is a file at the top of a specs folder, and speaks only for the specs of that folder. So a spec of your own
 that is called `min` does not inherit the evidence for the bundled `min`.
@@ -13,13 +13,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
-from ptxgen.errors import InputError, Location
+from ptxgen.errors import InputError, Location, first_cause
 from ptxgen.spec.model import Instruction
 
 FILE_NAME = "gpu-run.json"
 
 # Why an opcode did not run. Where its forms have different reasons, the earliest here counts.
-Reason = Literal["no test", "several GPUs", "newer toolkit", "newer GPU", "older GPU"]
+Reason = Literal["hazard", "no test", "several GPUs", "newer toolkit", "newer GPU", "older GPU"]
 
 
 class Outcome(BaseModel):
@@ -29,6 +29,7 @@ class Outcome(BaseModel):
 
     status: Literal["executed", "assembled only", "failed"]
     ran: NonNegativeInt
+    by_spec: NonNegativeInt = 0  # of those, the ones that `verify --stage run` compared with what the spec states
     not_run: dict[Reason, NonNegativeInt]
 
     @property
@@ -63,8 +64,7 @@ def evidence(instruction: Instruction) -> Evidence | None:
     except OSError as error:
         raise InputError.of(f"cannot read the record of a GPU run: {error.strerror}", Location(str(path))) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+        cause = first_cause(error)
         raise InputError.of(f"this is not a record of a GPU run: {cause}", Location(str(path))) from None
     outcome = run.instructions.get(instruction.name)
     return Evidence(run, outcome) if outcome else None

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
-from ptxgen.spec import checks, conditions, derived, hazards, operands, protocol, schema, syntax
+from ptxgen.spec import checks, conditions, derived, hazards, operands, protocol, references, schema, syntax
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
@@ -30,6 +30,7 @@ class _Level:
     requirements: list[Requirement] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     elementwise: Condition | None = None
+    programs: dict[str, references.Program] = field(default_factory=dict)  # by their key
 
 
 def instruction(document: Document, source: str, tables: Tables, checked: bool = True) -> Instruction:
@@ -49,6 +50,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     for number, exception in enumerate(spec.exceptions):
         with reader.problems.at(document.at("exceptions", number)):
             deviations.append(reader.deviation(exception, number))
+    cases = reader.worked_cases(spec.cases)
     reader.problems.raise_any()
     built = Instruction(
         spec.instruction,
@@ -65,6 +67,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
         tuple(reader.problems.warnings),
         generic=spec.generic,
         example_where=document.at("example"),
+        cases=cases,
     )
     declarations = [
         entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()
@@ -76,7 +79,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
 
 class _Reader:
     def __init__(self, document: Document, tables: Tables) -> None:
-        self.at, self.tables = document.at, tables
+        self.at, self.lines, self.tables = document.at, document.lines, tables
         self.problems = Problems()
         self.conditions: list[tuple[Condition, Location]] = []
 
@@ -121,7 +124,24 @@ class _Reader:
         for number, text in enumerate([spec.call] if isinstance(spec.call, str) else spec.call or []):
             with self.problems.at(where := self.at(*keys, "call", number)):
                 level.calls.append(self.call(text, where))
+        for key, source in (("reference", spec.reference), ("inputs", spec.inputs)):
+            if source:
+                with self.problems.at():
+                    level.programs[key] = references.program(source, self.lines(*keys, key), draws=key == "inputs")
         return level
+
+    def worked_cases(self, specs: list[schema.CaseSpec]) -> tuple[references.Case, ...]:
+        found = []
+        for number, spec in enumerate(specs):
+            with self.problems.at(where := self.at("cases", number)):
+                when = self.condition(spec.condition, self.at("cases", number, "if"))
+                inputs, outputs = (
+                    {name: references.given(value) for name, value in side.items()}
+                    for side in (spec.inputs, spec.outputs)
+                )
+                written = (references.spelled(spec.inputs), references.spelled(spec.outputs))
+                found.append(references.Case(when, inputs, outputs, written, spec.note or "", where))
+        return tuple(found)
 
     def gate(self, text: str, where: Location) -> Gate:
         meant = re.sub(r"\s*,\s*(?=ptx\b[^,]*(?:,|$))", " ", text)
@@ -245,6 +265,8 @@ def _variant(
         tuple(own.calls or shared.calls),
         tables,
         elementwise=own.elementwise or shared.elementwise,
+        reference=(shared.programs | own.programs).get("reference"),
+        inputs=(shared.programs | own.programs).get("inputs"),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptxgen.errors import InputError, Location, Problems, unknown
-from ptxgen.spec import syntax
+from ptxgen.spec import references, syntax
 from ptxgen.spec.conditions import Condition
 from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Ref, Variant
 from ptxgen.spec.operands import Declaration
@@ -68,6 +68,13 @@ def _names(built: Instruction, conditions: Sequence[tuple[Condition, Location]],
             elif term.name not in derived and isinstance(term.values, frozenset):
                 for value in sorted(term.values - values - {""}):
                     problems.add(where, unknown(f"{term.name} value", value, values - {""}))
+    for program in {program for variant in built.variants for program in (variant.reference, variant.inputs)}:
+        if program:
+            with problems.at():
+                references.check_names(program, names | operands)
+    for case in built.cases:
+        for name in {*case.inputs.keys() - {references.LANE}, *case.outputs} - operands:
+            problems.add(case.where, unknown("operand", name, operands))
     for variant in built.variants:
         for let in variant.product.lets.values():
             for name in {name for _, value in let.cases for name in value.names} - names:

@@ -17,6 +17,7 @@ from ptxgen.spec.hazards import Hazard
 from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
 from ptxgen.spec.product import Product, picker
 from ptxgen.spec.protocol import Fact
+from ptxgen.spec.references import Case, Program
 from ptxgen.spec.tables import Tables
 
 _T = TypeVar("_T")
@@ -117,6 +118,8 @@ class Variant:
     tables: Tables
     least_effect: str = "pure"  # what its statements need, where the spec declares less
     hazards: tuple[Hazard, ...] = ()  # all of its instruction's
+    reference: Program | None = None  # what its forms compute
+    inputs: Program | None = None  # adjusts the random inputs of a run
     protocol: tuple[Fact, ...] = ()  # the same
     elementwise: Condition | None = None  # the forms that Triton may have, where the spec says
 
@@ -379,6 +382,7 @@ class Instruction:
     warnings: tuple[Problem, ...] = ()
     generic: bool = False  # it also has one call for all its functions
     example_where: Location | None = None
+    cases: tuple[Case, ...] = ()
 
     @property
     def section(self) -> str:

@@ -68,6 +68,8 @@ class Shared(Closed):
         None, description="The forms that Triton may run once for each copy of an element."
     )
     call: Text | list[Text] | None = Field(None, description="The C++ calls, where the naming rule is not wanted.")
+    reference: Text | None = Field(None, description="What the forms compute, such as 'd = a + b'.")
+    inputs: Text | None = Field(None, description="Adjusts the random inputs with which the forms are run.")
 
 
 class VariantSpec(Shared):
@@ -96,6 +98,13 @@ class HazardSpec(Closed):
     instead: Text | None = Field(None, description="The safe way.")
 
 
+class CaseSpec(Closed):
+    condition: Text = Field("always", alias="if", description="The forms that it holds for.")
+    inputs: dict[Name, Words] = Field({}, alias="in", description="A value, or a list of them, for each input.")
+    outputs: dict[Name, Words] = Field(alias="out", min_length=1, description="The same for the outputs.")
+    note: Text | None = None
+
+
 class InstructionSpec(Shared):
     """One PTX instruction."""
 
@@ -113,6 +122,7 @@ class InstructionSpec(Shared):
     generic: bool = Field(False, description="Also render one call for templates, which picks a function by its words.")
     variants: list[VariantSpec] = Field(min_length=1)
     protocol: Text | list[Text] = Field([], description="How its forms work together with other code, for lint.")
+    cases: list[CaseSpec] = Field([], description="Worked examples, which `verify --stage run` executes.")
     exceptions: list[ExceptionSpec] = Field([], description="Where ptxas and the spec differ, and why.")
 
 

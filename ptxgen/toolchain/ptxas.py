@@ -53,11 +53,15 @@ class Ptxas:
         options = [level, "-w", f"-arch={target}", *(["--compile-only"] if relocatable else [])]
         return _assemble(self.path, ptx, options, self.timeout)
 
+    def build(self, ptx: str, target: str, cubin: Path) -> Outcome:
+        """Writes machine code, optimised as a user's would be."""
+        return _assemble(self.path, ptx, ["-w", f"-arch={target}"], self.timeout, cubin)
 
-def _assemble(path: Path, ptx: str, options: list[str], timeout: float) -> Outcome:
+
+def _assemble(path: Path, ptx: str, options: list[str], timeout: float, cubin: Path | None = None) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
         (source := Path(folder, "probe.ptx")).write_text(ptx, "utf-8")
-        done = process.run([path, *options, source, "-o", Path(folder, "probe.cubin")], timeout)
+        done = process.run([path, *options, source, "-o", cubin or Path(folder, "probe.cubin")], timeout)
     if done.returncode == 0:
         return Outcome({}, "")
     found = _DIAGNOSTIC.findall(done.stderr)

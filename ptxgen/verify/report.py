@@ -28,6 +28,9 @@ class Failure:
     stated: str = ""  # the spec's gate
     enforced: str = ""  # the gate that the tool enforces
     count: int = 1  # of forms that fail like this one
+    inputs: str = ""  # of a wrong result
+    expected: str = ""
+    got: str = ""
 
     def __str__(self) -> str:
         lines = [f"{self.where}: {self.kind}: {self.message}"]
@@ -37,7 +40,22 @@ class Failure:
         lines += [f"  {self.tool} says: {self.said}"] if self.said else []
         lines += [f"  spec:      {self.stated}"] if self.stated else []
         lines += [f"  {self.tool} enforces: {self.enforced}"] if self.enforced else []
+        lines += [f"  inputs:    {self.inputs}"] if self.inputs else []
+        lines += [f"  expected:  {self.expected}", f"  got:       {self.got}"] if self.got else []
         return "\n".join(lines)
+
+
+@dataclass
+class Execution:
+    """What the stage `run` did."""
+
+    target: str
+    toolkit: str
+    built: int  # kernels
+    device: str = ""  # empty if they were only built
+    kernels: int = 0  # that ran
+    compared: dict[str, list[str]] = field(default_factory=dict)  # by instruction, the opcodes that agreed
+    left_out: dict[str, dict[str, str]] = field(default_factory=dict)  # the same for the others, each with its reason
 
 
 @dataclass
@@ -55,6 +73,7 @@ class Report:
     calls_unchecked: int = 0  # those that no compiler given can build
     examples: int = 0  # compiled and assembled
     examples_unchecked: list[str] = field(default_factory=list)  # instructions whose example no tool given can build
+    run: Execution | None = None
     failures: list[Failure] = field(default_factory=list)
 
 

@@ -1,19 +1,22 @@
-"""A whole verification: the gates with each ptxas, then the wrappers."""
+"""A whole verification: the gates with each ptxas, then the wrappers, and on request a run on a GPU."""
 
 from __future__ import annotations
 
 import math
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
+from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit import tree
 from ptxgen.errors import InputError
+from ptxgen.run.runner import KERNEL_SECONDS, Runner
 from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process
 from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
-from ptxgen.verify import examples, headers
+from ptxgen.verify import examples, execution, headers
 from ptxgen.verify.gates import GateCheck
 from ptxgen.verify.report import Progress, Report
 from ptxgen.verify.subject import Subject
@@ -30,37 +33,73 @@ def verify(
     thorough: bool = False,
     timeout: float = process.TIMEOUT,
     progress: Progress = lambda stage, done, total: None,
+    build_only: Path | None = None,
+    prebuilt: Path | None = None,
 ) -> Report:
-    """Holds the named instructions, or all, against the tools given, or those that are installed."""
+    """Holds the named instructions, or all, against the tools given, or those that are installed.
+
+    The stage `run` needs a GPU, unless `build_only` names a folder for its kernels. `prebuilt` runs such a folder.
+    """
     if not 0 < timeout < math.inf:
         raise InputError.of(f"the time limit must be a positive number of seconds, not {timeout}")
-    lowered = project.lowered(names)
-    instructions = [each.instruction for each in lowered]
-    report = Report(forms=len(forms_by_id(instructions)))
-    assemblers = [Ptxas.at(path, timeout) for path in ptxas or filter(None, [locate.program("ptxas")])]
-    if not assemblers:
-        raise InputError.of(f"no ptxas was found; {locate.HOW_TO_GET}, or give --ptxas PATH")
-    report.tools += map(str, assemblers)
-    if "gates" in stages:
-        only = [project.target(name) for name in targets]
-        if strange := [name for name in only if all(name not in each.targets for each in assemblers)]:
-            raise InputError.of(f"{' and '.join(report.tools)} cannot assemble for {strange[0]}; give another --ptxas")
-        GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
-    if "wrappers" in stages:
-        compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
-        compilers.sort(key=lambda each: each.release, reverse=True)
-        if not compilers and "gates" not in stages:
+    if (build_only or prebuilt) and "run" not in stages:
+        raise InputError.of("--build-only and --prebuilt go with --stage run")
+    if build_only and not targets:
+        raise InputError.of("--build-only needs the --target of the GPU that will run the kernels, such as sm_90a")
+    if "run" in stages and len(targets) > 1:
+        raise InputError.of("--stage run takes one --target")
+    if prebuilt and (build_only or list(names) or targets or sample or thorough or set(stages) != {"run"}):
+        raise InputError.of("--prebuilt runs the whole folder and nothing else; choose what it holds when you build it")
+    with ExitStack() as stack:
+        runner = None
+        if "run" in stages and not build_only:
+            runner = stack.enter_context(Runner(min(timeout, KERNEL_SECONDS)))
+        if prebuilt:
+            execution.execute(prebuilt, runner, report := Report(), progress)
+            return report
+        lowered = project.lowered(names)
+        assemblers = [Ptxas.at(path, timeout) for path in ptxas or filter(None, [locate.program("ptxas")])]
+        if not assemblers:
+            raise InputError.of(f"no ptxas was found; {locate.HOW_TO_GET}, or give --ptxas PATH")
+        compilers = []
+        if set(stages) != {"gates"}:
+            compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
+            compilers.sort(key=lambda compiler: compiler.release, reverse=True)
+        if not compilers and ("gates" not in stages or "run" in stages):
             raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH")
+        instructions = [one.instruction for one in lowered]
+        report = Report(list(map(str, assemblers)), len(forms_by_id(instructions)))
+        if "gates" in stages:
+            only = [project.target(name) for name in targets]
+            if strange := [name for name in only if all(name not in known.targets for known in assemblers)]:
+                tools = " and ".join(report.tools)
+                raise InputError.of(f"{tools} cannot assemble for {strange[0]}; give another --ptxas")
+            GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
         report.tools += map(str, compilers)
-        with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
-            tree.synchronise(Path(folder), examples.headers_for(project, lowered), (), check=False)
-            builds = [headers.Build(project, each, assemblers, Path(folder, "include")) for each in compilers]
-            splicing = all(each.splices for each in compilers[:1])
-            headers.check(
-                builds,
-                (site for each in lowered for site in headers.sites(each, thorough, splicing, bool(sample))),
-                report,
-                progress,
-            )
-            examples.check(builds, instructions, report, progress)
+        if "wrappers" in stages:
+            _check_wrappers(project, lowered, compilers, assemblers, sample, thorough, report, progress)
+        if "run" in stages:
+            target = execution.target_of(project, runner) if runner and not targets else project.target(targets[0])
+            folder = build_only or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ptxgen-")))
+            execution.build(project, lowered, compilers[0], assemblers, target, folder, sample, thorough, progress)
+            execution.execute(folder, runner, report, progress)
     return report
+
+
+def _check_wrappers(
+    project: Subject,
+    lowered: Sequence[Lowered],
+    compilers: Sequence[Nvrtc],
+    assemblers: Sequence[Ptxas],
+    sample: int | None,
+    thorough: bool,
+    report: Report,
+    progress: Progress,
+) -> None:
+    with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
+        tree.synchronise(Path(folder), examples.headers_for(project, lowered), (), check=False)
+        builds = [headers.Build(project, compiler, assemblers, Path(folder, "include")) for compiler in compilers]
+        splicing = all(compiler.splices for compiler in compilers[:1])
+        sites = (site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample)))
+        headers.check(builds, sites, report, progress)
+        examples.check(builds, [one.instruction for one in lowered], report, progress)

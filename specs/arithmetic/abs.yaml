@@ -27,6 +27,12 @@ variants:
     requires:
       always: sm_53 ptx 6.5
       type=bf16|bf16x2: sm_80 ptx 7.0
+reference: d = abs(flush(a, type) if ftz else a)
+cases:
+  - if: type=s32
+    in: {a: -2147483648}
+    out: {d: -2147483648}
+    note: The most negative integer stays as it is.
 pitfalls:
   - The most negative integer comes back unchanged.
   - A NaN stays a NaN, but its sign and payload are unspecified. Use a bit operation to keep them.

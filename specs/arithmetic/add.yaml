@@ -30,6 +30,7 @@ variants:
     requires:
       type=u16x2|s16x2: sm_90 ptx 8.0
       type=u8x4|s8x4 or sat and type!=s32: packed_bytes
+    reference: d = saturate(a + b, type) if sat else a + b
   - syntax: add{.<rnd>}{.ftz}{.sat}.<type> d, a, b
     group: float
     modifiers: {type: f32 f32x2 f64}
@@ -38,6 +39,10 @@ variants:
       sat: type=f32
     requires:
       type=f32x2: sm_100 ptx 8.6
+    reference: &exact |
+      if ftz: a, b = flush(a, type), flush(b, type)
+      d = rounded(a + b, type, rnd, ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
   - syntax: add{.rn}{.ftz}{.sat}.<type> d, a, b
     group: half
     modifiers: {type: f16 f16x2 bf16 bf16x2}
@@ -46,6 +51,7 @@ variants:
     requires:
       always: sm_53 ptx 4.2
       type=bf16|bf16x2: sm_90 ptx 7.8
+    reference: *exact
   - syntax: add{.<rnd>}{.sat}.<type>.<atype> d, a, b
     group: mixed
     summary: Widens `a` to single precision, then adds `b`.
@@ -68,6 +74,13 @@ variants:
     summary: Adds four narrow floats at once, rounding to 8-bit floats.
     modifiers: {type: e5m2x4 e4m3x4, atype: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
     requires: narrow_float_arithmetic
+cases:
+  - {if: type=s32 and sat, in: {a: 2147483647, b: 1}, out: {d: 2147483647}}
+  - if: type=u16x2 and not sat
+    in: {a: 0x0001FFFF, b: 0x00010001}
+    out: {d: 0x00020000}
+    note: No carry passes from one half to the other.
+  - {if: type=f32 and atype=f32 and rnd=rp and not sat, in: {a: 1, b: 1e-30}, out: {d: 0x3F800001}}
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `add` with the `mul` before it. `add_rn` always rounds by itself.
 example: |

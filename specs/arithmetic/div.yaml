@@ -17,11 +17,29 @@ variants:
   - syntax: div.<type> d, a, b
     group: integer
     modifiers: {type: u16 u32 u64 s16 s32 s64}
+    reference: |
+      assume(b != 0)
+      d = whole(a / b, "rz")
   - syntax: div.<rnd>{.ftz}.<type> d, a, b
     group: float
     modifiers: {rnd: approx full rn rz rm rp, type: f32 f64}
     rules:
       ftz or rnd=approx|full: type=f32
+    reference: |
+      if ftz: a, b = flush(a, type), flush(b, type)
+      if rnd in ("approx", "full"):
+        if rnd == "approx":
+          assume(not 0 < abs(b) < tiny(type))
+          if abs(b) > 2 ** 126: b = b * inf
+        d = a / b
+        tolerance = 2 * ulp(d, type)
+        assume(not (ftz and tiny(type) / 2 < abs(d) < tiny(type) * 2))
+        if ftz: d = flush(d, type)
+      else:
+        d = rounded(a / b, type, rnd, ftz)
+cases:
+  - {if: type=s16|s32|s64, in: {a: -7, b: 2}, out: {d: -3}}
+  - {if: type=f32|f64, in: {a: -1, b: 0}, out: {d: -inf}}
 pitfalls:
   - An integer division by zero does not trap. Its result is unspecified.
   - For a divisor above 2^126 in magnitude, `.approx` gives zero, or NaN if the dividend is infinite.

@@ -33,6 +33,12 @@ variants:
       sat: type=f32
     requires:
       type=f32x2: sm_100 ptx 8.6
+    inputs: &cancel |
+      if draw(0, 7) == 0: c = -a * b  # leaves only the error of the rounded product
+    reference: |
+      if ftz: a, b, c = flush(a, type), flush(b, type), flush(c, type)
+      d = rounded(a * b + c, type, rnd, ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
   - syntax: fma.rn{.oob}{.ftz}{.sat}{.relu}.<type> d, a, b, c
     group: half
     modifiers: {type: f16 f16x2 bf16 bf16x2}
@@ -44,6 +50,13 @@ variants:
       always: sm_53 ptx 4.2
       relu or type=bf16|bf16x2: sm_80 ptx 7.0
       oob: sm_90 ptx 8.1
+    inputs: *cancel
+    reference: |
+      outside = oob and (raw(a) & 0x7FFF == 0x7FF7 or raw(b) & 0x7FFF == 0x7FF7)
+      if ftz: a, b, c = flush(a, type), flush(b, type), flush(c, type)
+      d = 0 if outside else rounded(a * b + c, type, "rn", ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
+      if relu: d = 0 if d <= 0 else d
   - syntax: fma.<rnd>{.sat}.<type>.<atype> d, a, b, c
     group: mixed
     summary: Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
@@ -63,6 +76,12 @@ variants:
       atype: &factor {tag: factor, values: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
       btype: *factor
     requires: narrow_float_arithmetic
+cases:
+  - if: type=f32 and atype=f32 and not sat
+    in: {a: 4097, b: 4097, c: -16785408}
+    out: {d: 1}
+    note: The product, 16785409, is not rounded before the sum.
+  - {if: type=f16|bf16 and oob, in: {a: 0x7FF7, b: 2, c: 1}, out: {d: 0}}
 exceptions:
   - ptxas: allows-excluded
     if: oob and sat

@@ -24,12 +24,23 @@ variants:
     rules:
       mode=wide: type<64
       sat: mode=hi and type=s32
+    reference: |
+      d = (a * b >> bits(a) if mode == "hi" else a * b) + c
+      if sat: d = saturate(d, type)
   - syntax: mad.<rnd>{.ftz}{.sat}.<type> d, a, b, c
     group: float
     modifiers: {rnd: rn rz rm rp, type: f32 f64}
     let: {dtype: <type>}
     rules:
       ftz or sat: type=f32
+    inputs: |
+      if draw(0, 7) == 0: c = -a * b  # leaves only the error of the rounded product
+    reference: |
+      if ftz: a, b, c = flush(a, type), flush(b, type), flush(c, type)
+      d = rounded(a * b + c, type, rnd, ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
+cases:
+  - {if: type=s32 and mode=lo, in: {a: -3, b: 4, c: 5}, out: {d: -7}}
 pitfalls:
   - The `.hi` forms add `c` after dropping the low half, which is not the high half of `a * b + c`.
 example: |

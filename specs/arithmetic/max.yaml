@@ -29,11 +29,17 @@ variants:
     requires:
       relu or type=u16x2|s16x2: sm_90 ptx 8.0
       type=u8x4|s8x4: packed_bytes
+    reference: d = max(max(a, b), 0) if relu else max(a, b)
   - syntax: max{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b
     group: float
     modifiers: {type: f32 f64}
     rules:
       ftz or NaN or xorsign.abs: type=f32
+    reference: &floats |
+      if ftz: a, b = flush(a, type), flush(b, type)
+      d = max(abs(a), abs(b)) if xorsign.abs else max(a, b)
+      if xorsign.abs: d = -d if signbit(a) != signbit(b) else d
+      if NaN: d = nan if isnan(a) or isnan(b) else d
   - syntax: max{.ftz}{.NaN}{.abs}.<type> d, a, b, c
     group: float
     label: three
@@ -46,6 +52,10 @@ variants:
     rules:
       ftz: type=f16|f16x2
     requires: sm_80 ptx 7.0
+    reference: *floats
+cases:
+  - {if: type=f64, in: {a: nan, b: 3}, out: {d: 3}}
+  - {if: type=f64, in: {a: 0, b: -0.0}, out: {d: 0}}
 pitfalls:
   - Without `.NaN`, a reduction silently drops the NaNs in its input.
 example: |

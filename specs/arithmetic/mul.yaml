@@ -32,6 +32,7 @@ variants:
       dtype: {mode!=wide: <type>, type=u16: u32, type=s16: s32, type=u32: u64, type=s32: s64, else: <type>}
     rules:
       mode=wide: type<64
+    reference: d = a * b >> bits(a) if mode == "hi" else a * b
   - syntax: mul{.<rnd>}{.ftz}{.sat}.<type> d, a, b
     group: float
     modifiers: {type: f32 f32x2 f64}
@@ -40,6 +41,14 @@ variants:
       sat: type=f32
     requires:
       type=f32x2: sm_100 ptx 8.6
+    inputs: &near |
+      if draw(0, 7) == 0:  # a product at the edge of the subnormals
+        a = 2 * tiny(type) + draw(-3, 3) * ulp(2 * tiny(type), type)
+        b = 0.5 + draw(-3, 3) * ulp(0.25, type)
+    reference: &exact |
+      if ftz: a, b = flush(a, type), flush(b, type)
+      d = rounded(a * b, type, rnd, ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
   - syntax: mul{.rn}{.ftz}{.sat}.<type> d, a, b
     group: half
     modifiers: {type: f16 f16x2 bf16 bf16x2}
@@ -48,6 +57,8 @@ variants:
     requires:
       always: sm_53 ptx 4.2
       type=bf16|bf16x2: sm_90 ptx 7.8
+    inputs: *near
+    reference: *exact
   - syntax: mul.<flush>.rz.<dtype>.<type>.<type> d, a, b
     group: mixed
     summary: Multiplies single-precision pairs, and narrows the result toward zero.
@@ -70,6 +81,9 @@ variants:
       atype: &factor {tag: factor, values: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
       btype: *factor
     requires: narrow_float_arithmetic
+cases:
+  - {if: type=u32 and mode=hi, in: {a: 0x80000000, b: 6}, out: {d: 3}}
+  - {if: type=s16 and mode=wide, in: {a: -300, b: 300}, out: {d: -90000}}
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `mul` with the `add` or `sub` after it. `mul_rn` always rounds
     by itself.

@@ -29,6 +29,9 @@ variants:
     requires:
       always: sm_53 ptx 6.0
       type=bf16|bf16x2: sm_80 ptx 7.0
+reference: d = -(flush(a, type) if ftz else a)
+cases:
+  - {if: type=f32|f64|f16|bf16, in: {a: 0}, out: {d: -0.0}}
 pitfalls:
   - The most negative integer comes back unchanged.
   - A NaN stays a NaN, but its sign and payload are unspecified. Use a bit operation to keep them.

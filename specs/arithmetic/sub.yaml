@@ -30,6 +30,7 @@ variants:
       sat: type=s32|u8x4|s8x4
     requires:
       type=u8x4|s8x4: packed_bytes
+    reference: d = saturate(a - b, type) if sat else a - b
   - syntax: sub{.<rnd>}{.ftz}{.sat}.<type> d, a, b
     group: float
     modifiers: {type: f32 f32x2 f64}
@@ -38,6 +39,10 @@ variants:
       sat: type=f32
     requires:
       type=f32x2: sm_100 ptx 8.6
+    reference: &exact |
+      if ftz: a, b = flush(a, type), flush(b, type)
+      d = rounded(a - b, type, rnd, ftz)
+      if sat: d = min(d, 1) if d > 0 else 0
   - syntax: sub{.rn}{.ftz}{.sat}.<type> d, a, b
     group: half
     modifiers: {type: f16 f16x2 bf16 bf16x2}
@@ -46,6 +51,7 @@ variants:
     requires:
       always: sm_53 ptx 4.2
       type=bf16|bf16x2: sm_90 ptx 7.8
+    reference: *exact
   - syntax: sub{.<rnd>}{.sat}.<type>.<atype> d, a, b
     group: mixed
     summary: Widens `a` to single precision, then subtracts `b`.
@@ -68,6 +74,12 @@ variants:
     summary: Subtracts four narrow floats at once, rounding to 8-bit floats.
     modifiers: {type: e5m2x4 e4m3x4, atype: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
     requires: narrow_float_arithmetic
+cases:
+  - {if: type=u32, in: {a: 2, b: 3}, out: {d: 0xFFFFFFFF}}
+  - if: type=f64 and rnd=rm
+    in: {a: 1, b: 1}
+    out: {d: -0.0}
+    note: Terms that cancel give a negative zero when rounding down.
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `sub` with the `mul` before it. `sub_rn` always rounds by itself.
   - With `.rm`, `x - x` is -0.

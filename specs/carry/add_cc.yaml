@@ -15,6 +15,7 @@ variants:
       d: out <type> -- The sum, wrapped.
       a: <type> -- The first term.
       b: <type> -- The second term.
+    reference: d = a + b
   - syntax: |
       add.cc.<type> d[0], a[0], b[0];
       for i in 1..n-1: addc.cc.<type> d[i], a[i], b[i];
@@ -28,6 +29,14 @@ variants:
       a: <type>[n] -- The first term.
       b: <type>[n] -- The second term.
       carry: out <type> -- The carry out of the last limb, 0 or 1.
+    inputs: |
+      if draw(0, 1): b = ~a + [1, 0 * b[1:]]  # a carry that passes through every limb
+    reference: |
+      total = join(a, bits(a)) + join(b, bits(a))
+      d = split(total, bits(a), count(a))
+      carry = total >> bits(a) * count(a)
+cases:
+  - {if: type=u32 and n=2, in: {a: [0xFFFFFFFF, 0xFFFFFFFF], b: [1, 0]}, out: {d: [0, 0], carry: 1}}
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `add_cc_chain`.

@@ -31,6 +31,15 @@ variants:
       carry_in: <type> -- The carry into the lowest limb. Any value but 0 counts as 1.
       carry: out <type> -- The carry out of the last limb, 0 or 1.
       unused: local <type>
+    inputs: |
+      if draw(0, 1): carry_in = 0
+      if draw(0, 1): b = ~a  # a carry passes through every limb
+    reference: |
+      total = join(a, bits(a)) + join(b, bits(a)) + (carry_in != 0)
+      d = split(total, bits(a), count(a))
+      carry = total >> bits(a) * count(a)
+cases:
+  - {if: type=u32 and n=2, in: {a: [0xFFFFFFFF, 1], b: [0, 2], carry_in: 7}, out: {d: [0, 4], carry: 0}}
 exceptions:
   - ptxas: allows-older-ptx
     if: type=u64|s64 and not cc and not n

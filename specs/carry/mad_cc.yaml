@@ -17,6 +17,7 @@ variants:
       a: <type> -- The first factor.
       b: <type> -- The second factor.
       c: <type> -- The value to add.
+    reference: d = (a * b >> bits(a) if half == "hi" else a * b) + c
   - syntax: |
       mad.lo.cc.<type> d[0], a[0], b, d[0];
       for i in 1..n-1: madc.lo.cc.<type> d[i], a[i], b, d[i];
@@ -33,6 +34,10 @@ variants:
       a: <type>[n] -- The long factor.
       b: <type> -- The factor of one limb.
       top: out <type> -- The limb of the result above those of `d`.
+    reference: |
+      total = join(d, bits(a)) + join(a, bits(a)) * b
+      d = split(total, bits(a), count(a))
+      top = total >> bits(a) * count(a)
   - syntax: |
       mad.lo.cc.u32 d[0], a[0], b, c[0];
       madc.hi.cc.u32 d[1], a[0], b, c[1];
@@ -52,6 +57,12 @@ variants:
       c: u32[n] -- The number to add.
       top: u32 = 0 -- The limb above those of `c`.
       new_top: out u32 -- `top` plus the carry out of the last limb.
+    reference: |
+      total = join([c, top], 32) + join(a, 64) * b
+      d = split(total, 32, count(c))
+      new_top = total >> 32 * count(c)
+cases:
+  - {if: type=u32 and n=2, in: {d: [1, 0], a: [2, 0x80000000], b: 4}, out: {d: [9, 0], top: 2}}
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.

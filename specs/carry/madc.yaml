@@ -37,6 +37,12 @@ variants:
     operands:
       carry_in: u32 -- The carry into the lowest limb. Any value but 0 counts as 1.
       unused: local u32
+    inputs: |
+      if draw(0, 1): carry_in = 0
+    reference: |
+      total = join([c, top], 32) + join(a, 64) * b + (carry_in != 0)
+      d = split(total, 32, count(c))
+      new_top = total >> 32 * count(c)
   - syntax: |
       add.cc.u32 low, low, term;
       for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
@@ -49,6 +55,11 @@ variants:
     operands:
       low: inout u32 -- The limb below those of `c`.
       term: u32 -- What to add to `low`.
+    reference: |
+      total = join([low, c, top], 32) + term + (join(a, 64) * b << 32)
+      low = total
+      d = split(total >> 32, 32, count(c))
+      new_top = total >> 32 * (count(c) + 1)
 exceptions:
   - ptxas: allows-older-ptx
     if: type=u64|s64 and not cc

@@ -16,6 +16,7 @@ variants:
       d: out <type> -- The difference, wrapped.
       a: <type> -- The value to subtract from.
       b: <type> -- The value to subtract.
+    reference: d = a - b
   - syntax: |
       sub.cc.<type> d[0], a[0], b[0];
       for i in 1..n-1: subc.cc.<type> d[i], a[i], b[i];
@@ -29,6 +30,14 @@ variants:
       a: <type>[n] -- The value to subtract from.
       b: <type>[n] -- The value to subtract.
       borrow: out <type> -- The difference's next limb, which has every bit set if `a < b` and is 0 otherwise.
+    inputs: |
+      if draw(0, 1): b = a + [1, 0 * b[1:]]  # a carry that passes through every limb
+    reference: |
+      total = join(a, bits(a)) - join(b, bits(a))
+      d = split(total, bits(a), count(a))
+      borrow = total >> bits(a) * count(a)
+cases:
+  - {if: type=u32 and n=2, in: {a: [0, 5], b: [1, 2]}, out: {d: [0xFFFFFFFF, 2], borrow: 0}}
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `sub_cc_chain`.

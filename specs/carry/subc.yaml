@@ -32,6 +32,15 @@ variants:
       borrow_in: <type> -- The borrow from the lowest limb. Any value but 0 counts as 1.
       borrow: out <type> -- The difference's next limb, which has every bit set after a borrow and is 0 otherwise.
       unused: local <type>
+    inputs: |
+      if draw(0, 1): borrow_in = 0
+      if draw(0, 1): b = a  # a borrow passes through every limb
+    reference: |
+      total = join(a, bits(a)) - join(b, bits(a)) - (borrow_in != 0)
+      d = split(total, bits(a), count(a))
+      borrow = total >> bits(a) * count(a)
+cases:
+  - {if: type=u32 and n=2, in: {a: [0, 5], b: [0, 2], borrow_in: 1}, out: {d: [0xFFFFFFFF, 2], borrow: 0}}
 exceptions:
   - ptxas: allows-older-ptx
     if: type=u64|s64 and not cc and not n

@@ -13,6 +13,9 @@ operands:
   c: pred -- The condition.
 variants:
   - syntax: selp.<type> d, a, b, c
+reference: d = a if c else b
+cases:
+  - {in: {a: 1, b: 2, c: false}, out: {d: 2}}
 pitfalls:
   - The condition comes last, unlike in the conditional operator of C++.
 example: |

@@ -34,19 +34,33 @@ variants:
   - syntax: set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}
     modifiers: {dtype: u32 s32 f32 f16 bf16, stype: b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64}
     call: set_<ftz>_<dtype>(...)
+    reference: &compared |
+      if ftz: a, b = flush(a, stype), flush(b, stype)
+      unordered = isnan(a) or isnan(b)
+      holds = {"eq": a == b, "ne": a < b or a > b, "lt": a < b, "le": a <= b, "gt": a > b, "ge": a >= b,
+               "lo": a < b, "ls": a <= b, "hi": a > b, "hs": a >= b, "num": not unordered, "nan": unordered,
+               "equ": a == b or unordered, "neu": a != b, "ltu": a < b or unordered, "leu": a <= b or unordered,
+               "gtu": a > b or unordered, "geu": a >= b or unordered}[cmp]
+      if combine: holds = {"and": holds and c, "or": holds or c, "xor": holds != c}[combine]
+      d = join(-holds, bits(d) // count(holds)) if dtype in ("u16", "s16", "u32", "s32") else holds
   - syntax: set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}
     modifiers: {dtype: u16 s16 u32 s32 f16 bf16, stype: f16 bf16}
     rules: {dtype=f16: stype=f16}
+    reference: *compared
   - syntax: set.<cmp>{.<combine>}{.ftz}.<dtype>.<stype> d, a, b{, c}
     summary: Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
     modifiers: {dtype: u32 s32 f16x2 bf16x2, stype: f16x2 bf16x2}
     rules: {dtype=f16x2: stype=f16x2, dtype=bf16x2: stype=bf16x2}
+    reference: *compared
   - syntax: set.<cmp>.<stype> d, a, b
     summary: Compares packed integers, and gives each lane all ones for true and zero for false.
     modifiers: {stype: u8x4 s8x4 u16x2 s16x2}
     requires: sm_107f ptx 9.4
     operands:
       d: out <stype> -- The mask.
+cases:
+  - {if: cmp=lt and dtype=u32 and stype=s32 and not combine, in: {a: -1, b: 1}, out: {d: 0xFFFFFFFF}}
+  - {if: cmp=neu and dtype=f32 and not combine, in: {a: nan, b: nan}, out: {d: 1}}
 exceptions:
   - ptxas: allows-excluded
     if: cmp=lo|ls|hi|hs and dtype=f16|bf16

@@ -43,6 +43,21 @@ variants:
     operands:
       p: out pred -- The result for the low halves, combined with `c`.
       q: out pred -- The result for the high halves, combined with `c`.
+reference: |
+  if ftz: a, b = flush(a, type), flush(b, type)
+  unordered = isnan(a) or isnan(b)
+  holds = {"eq": a == b, "ne": a < b or a > b, "lt": a < b, "le": a <= b, "gt": a > b, "ge": a >= b,
+           "lo": a < b, "ls": a <= b, "hi": a > b, "hs": a >= b, "num": not unordered, "nan": unordered,
+           "equ": a == b or unordered, "neu": a != b, "ltu": a < b or unordered, "leu": a <= b or unordered,
+           "gtu": a > b or unordered, "geu": a >= b or unordered}[cmp]
+  if count(holds) == 1: holds = [holds, not holds]
+  if combine: holds = {"and": holds and c, "or": holds or c, "xor": holds != c}[combine]
+  p, q = holds
+cases:
+  - if: cmp=ne and type=f32|f64 and not combine
+    in: {a: nan, b: 1}
+    out: {p: false, q: true}
+    note: Where either is NaN, `ne` is false and `neu` is true.
 pitfalls:
   - C++'s `!=` on floats is `neu`. `ne` is false for NaN.
 example: |

@@ -16,6 +16,10 @@ operands:
   c: <ctype> -- The value whose sign decides.
 variants:
   - syntax: slct{.ftz}.<dtype>.<ctype> d, a, b, c
+reference: d = a if (flush(c, ctype) if ftz else c) >= 0 else b
+cases:
+  - {if: ctype=f32, in: {a: 1, b: 2, c: -0.0}, out: {d: 1}}
+  - {if: ctype=f32, in: {a: 1, b: 2, c: nan}, out: {d: 2}}
 example: |
   __device__ float leaky_relu(float x) {
     return ptxgen::slct_b32_f32(x, 0.01f * x, x);

@@ -12,6 +12,9 @@ operands:
   magnitude: <type> -- The value that gives all other bits.
 variants:
   - syntax: copysign.<type> d, sign, magnitude
+reference: d = copysign(magnitude, sign)
+cases:
+  - {in: {sign: -0.0, magnitude: 2.5}, out: {d: -2.5}}
 pitfalls:
   - The sign comes first. `std::copysign` takes its arguments the other way round.
 example: |

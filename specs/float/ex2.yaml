@@ -22,6 +22,16 @@ requires:
   type=bf16|bf16x2: sm_90 ptx 7.8
 variants:
   - syntax: ex2.approx{.ftz}.<type> d, a
+reference: |
+  if ftz: a = flush(a, type)
+  d = exp2(a)
+  tolerance = 2.5 * ulp(d, type) if type == "f32" else d * 2 ** (-9.9 if type in ("f16", "f16x2") else -7)
+  tolerance = max(tolerance, ulp(0, type))
+  if ftz:
+    assume(not tiny(type) / 2 < abs(d) < tiny(type) * 2)
+    d = flush(d, type)
+cases:
+  - {if: type=f32|f16|bf16, in: {a: -inf}, out: {d: 0}}
 pitfalls:
   - For a float, the form without `.ftz` takes extra instructions to produce subnormal results.
 example: |

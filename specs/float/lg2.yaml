@@ -12,6 +12,12 @@ operands:
   a: f32 -- The value; with `.ftz`, a subnormal counts as zero.
 variants:
   - syntax: lg2.approx{.ftz}.f32 d, a
+reference: |
+  if ftz: a = flush(a, "f32")
+  d = log2(a)
+  tolerance = max(abs(d), 1) * 2 ** -22
+cases:
+  - {in: {a: 0}, out: {d: -inf}}
 pitfalls:
   - Close to 1 the result is small and the error is not, so this is no way to compute `log1p`.
 example: |

@@ -20,6 +20,18 @@ rules:
   type=f64 and ftz: rnd=approx
 variants:
   - syntax: rcp.<rnd>{.ftz}.<type> d, a
+reference: |
+  if ftz: a = flush(a, type)
+  if rnd == "approx":
+    d = 1 / a
+    tolerance = ulp(d, type) if type == "f32" else abs(d) * 2 ** -19
+    assume(not (ftz and tiny(type) / 2 < abs(d) < tiny(type) * 2))
+    if ftz: d = flush(d, type)
+  else:
+    d = rounded(1 / a, type, rnd, ftz)
+cases:
+  - {in: {a: -0.0}, out: {d: -inf}}
+  - {if: rnd=rz and type=f32, in: {a: 3}, out: {d: 0x3EAAAAAA}}
 exceptions:
   - ptxas: allows-excluded
     if: type=f64 and ftz

@@ -17,6 +17,12 @@ requires:
   ftz and type=f64: ptx 4.0
 variants:
   - syntax: rsqrt.approx{.ftz}.<type> d, a
+reference: |
+  if ftz: a = flush(a, type)
+  d = 1 / sqrt(a)
+  tolerance = d * 2 ** (-19 if ftz and type == "f64" else -22.9)
+cases:
+  - {in: {a: 0}, out: {d: inf}}
 pitfalls:
   - For a double, `.ftz` changes more than subnormals. That form reads and writes the upper 32 bits alone, so only about
     20 bits are right, while the form without it is a slower routine in software.

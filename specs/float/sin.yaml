@@ -11,6 +11,13 @@ operands:
   a: f32 -- The angle in radians; with `.ftz`, a subnormal counts as zero.
 variants:
   - syntax: sin.approx{.ftz}.f32 d, a
+reference: |
+  assume(abs(a) <= 314 or isinf(a) or isnan(a))
+  d = sin(a)
+  tolerance = 2 ** (-20.5 if abs(a) <= 6.2831 else -14.7)
+cases:
+  - {in: {a: 0}, out: {d: 0}}
+  - {in: {a: inf}, out: {d: nan}}
 pitfalls:
   - Beyond 100 pi there is no error bound. Reduce a large angle first, such as that of a rotary position embedding.
 example: |

@@ -17,6 +17,16 @@ rules:
   ftz or rnd=approx: type=f32
 variants:
   - syntax: sqrt.<rnd>{.ftz}.<type> d, a
+reference: |
+  if ftz: a = flush(a, type)
+  if rnd == "approx":
+    d = sqrt(a)
+    tolerance = d * 2 ** -23
+  else:
+    d = rounded(sqrt(a), type, rnd, ftz)
+cases:
+  - {if: rnd!=approx, in: {a: 2.25}, out: {d: 1.5}}
+  - {in: {a: -1}, out: {d: nan}}
 example: |
   __device__ float length(float x, float y) {
     return ptxgen::sqrt_approx_ftz(x * x + y * y);

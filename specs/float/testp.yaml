@@ -12,6 +12,12 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: testp.<property>.<type> p, a
+reference: |
+  finite, subnormal = not (isinf(a) or isnan(a)), 0 < abs(a) < tiny(type)
+  p = {"finite": finite, "infinite": isinf(a), "number": not isnan(a), "notanumber": isnan(a),
+       "normal": finite and not subnormal, "subnormal": subnormal}[property]
+cases:
+  - {if: property=normal, in: {a: 0}, out: {p: true}}
 pitfalls:
   - Both zeros count as `.normal`, unlike with `std::isnormal`.
 example: |

@@ -13,6 +13,16 @@ operands:
   len: u32 -- The field's length in bits, from 0 to 255.
 variants:
   - syntax: bfe.<type> d, a, pos, len
+inputs: pos, len = [draw(0, 40) if draw(0, 1) else n % (512 if bits(a) == 32 else 256) for n in (pos, len)]
+reference: |
+  pos, len = pos & 0xFF, len & 0xFF
+  d = extend(a >> pos, len, type)
+cases:
+  - {if: type=u32|u64, in: {a: 0xABCD, pos: 4, len: 8}, out: {d: 0xBC}}
+  - if: type=s32|s64
+    in: {a: 0xABCD, pos: 4, len: 8}
+    out: {d: -68}
+    note: The field's top bit is the sign.
 pitfalls:
   - Keep `pos` and `len` below 256. The manual masks both to 8 bits. An H100 does so for 32-bit types only, so
     position 260 acts as 4 in `bfe.u32` and gives 0 in `bfe.u64`.

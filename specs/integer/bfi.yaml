@@ -14,6 +14,12 @@ operands:
   len: u32 -- The field's length in bits, from 0 to 255.
 variants:
   - syntax: bfi.<type> d, a, b, pos, len
+inputs: pos, len = [draw(0, 40) if draw(0, 1) else n % (512 if bits(a) == 32 else 256) for n in (pos, len)]
+reference: |
+  mask = (1 << (len & 0xFF)) - 1 << (pos & 0xFF)
+  d = b & ~mask | a << (pos & 0xFF) & mask
+cases:
+  - {in: {a: 0x12, b: 0xABCD, pos: 4, len: 8}, out: {d: 0xA12D}}
 pitfalls:
   - The field comes first and the value that receives it second.
   - Keep `pos` and `len` below 256. The manual masks both to 8 bits, and an H100 does so for `.b32` only.

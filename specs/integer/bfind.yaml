@@ -11,6 +11,12 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: bfind{.shiftamt}.<type> d, a
+reference: |
+  length = bit_length(max(a, ~a))
+  d = -1 if length == 0 else bits(a) - length if shiftamt else length - 1
+cases:
+  - {if: not shiftamt, in: {a: 0x50}, out: {d: 6}}
+  - {in: {a: 0}, out: {d: 0xFFFFFFFF}}
 pitfalls:
   - The argument's signedness selects the form. A lane mask held in an `int` is searched for a zero once lane 31 is set.
 example: |

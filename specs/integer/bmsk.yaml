@@ -15,6 +15,11 @@ operands:
   len: u32 -- How many bits it has.
 variants:
   - syntax: bmsk.<mode>.b32 d, pos, len
+reference: |
+  pos, len = min((pos, len), 32) if mode == "clamp" else (pos, len) % 32
+  d = (1 << len) - 1 << pos
+cases:
+  - {in: {pos: 4, len: 8}, out: {d: 0xFF0}}
 pitfalls:
   - With `.wrap`, a length of 32 gives an empty mask.
 example: |

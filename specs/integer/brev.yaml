@@ -11,6 +11,9 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: brev.<type> d, a
+reference: d = join(split(a, 1, bits(a))[::-1], 1)
+cases:
+  - {if: type=b32, in: {a: 6}, out: {d: 0x60000000}}
 example: |
   __device__ unsigned fft_index(unsigned i, unsigned log_n) {
     return ptxgen::brev(i) >> (32 - log_n);

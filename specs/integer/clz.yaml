@@ -11,6 +11,9 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: clz.<type> d, a
+reference: d = bits(a) - bit_length(a)
+cases:
+  - {if: type=b32, in: {a: 0xFF}, out: {d: 24}}
 example: |
   __device__ unsigned bit_width(unsigned x) {
     return 32 - ptxgen::clz(x);

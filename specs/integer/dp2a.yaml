@@ -18,6 +18,11 @@ operands:
   c: <sum> -- The running sum.
 variants:
   - syntax: dp2a.<half>.<atype>.<btype> d, a, b, c
+reference: |
+  chosen = split(b >> 16 if half == "hi" else b, 8, 2)
+  d = c + sum(extend(split(a, 16, 2), 16, atype) * extend(chosen, 8, btype))
+cases:
+  - {if: half=hi, in: {a: 0x00020100, b: 0x03040000, c: 1}, out: {d: 1031}}
 example: |
   __device__ int dot(short2 first, short2 second, char4 weights) {
     return ptxgen::dp2a_hi_s32_s32(second, weights, ptxgen::dp2a_lo_s32_s32(first, weights, 0));

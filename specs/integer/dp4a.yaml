@@ -17,6 +17,9 @@ operands:
   c: <sum> -- The running sum.
 variants:
   - syntax: dp4a.<atype>.<btype> d, a, b, c
+reference: d = c + sum(extend(split(a, 8, 4), 8, atype) * extend(split(b, 8, 4), 8, btype))
+cases:
+  - {if: atype=s32 and btype=u32, in: {a: 0x000002FF, b: 0x000003FF, c: 10}, out: {d: -239}}
 example: |
   __device__ int dot(char4 weights, uchar4 pixels, int sum) {
     return ptxgen::dp4a_s32_u32(weights, pixels, sum);

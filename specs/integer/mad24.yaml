@@ -16,6 +16,12 @@ operands:
   c: <type> -- The value to add, all 32 bits of it.
 variants:
   - syntax: mad24.<half>{.sat}.<type> d, a, b, c
+reference: |
+  product = extend(a, 24, type) * extend(b, 24, type)
+  d = (product >> 16 if half == "hi" else product) + c
+  if sat: d = saturate(d, type)
+cases:
+  - {if: half=hi, in: {a: 0x10000, b: 5, c: 2}, out: {d: 7}}
 example: |
   __device__ int offset(int row, int pitch, int column) {
     return ptxgen::mad24_lo(row, pitch, column);

@@ -13,6 +13,11 @@ operands:
   b: <type> -- The second factor.
 variants:
   - syntax: mul24.<half>.<type> d, a, b
+reference: |
+  product = extend(a, 24, type) * extend(b, 24, type)
+  d = product >> 16 if half == "hi" else product
+cases:
+  - {if: half=lo, in: {a: 0x7F000003, b: 5}, out: {d: 15}}
 pitfalls:
   - The two halves overlap. `.hi` starts at bit 16 of the product, not at bit 24 or 32.
 example: |

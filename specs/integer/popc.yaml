@@ -11,6 +11,9 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: popc.<type> d, a
+reference: d = popcount(a)
+cases:
+  - {in: {a: 0xF0F1}, out: {d: 9}}
 example: |
   __device__ unsigned votes(unsigned ballot) {
     return ptxgen::popc(ballot);

@@ -12,6 +12,11 @@ operands:
   b: <type> -- The divisor. Zero does not trap, and gives an unspecified result.
 variants:
   - syntax: rem.<type> d, a, b
+reference: |
+  assume(b != 0)
+  d = a - whole(a / b, "rz") * b  # the sign is that of an H100; see the pitfall
+cases:
+  - {in: {a: 17, b: 5}, out: {d: 2}}
 pitfalls:
   - PTX leaves the sign for negative operands to the machine. On an H100 it is the dividend's, as with C++'s `%`.
 example: |

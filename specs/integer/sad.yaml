@@ -13,6 +13,9 @@ operands:
   c: <type> -- The running sum.
 variants:
   - syntax: sad.<type> d, a, b, c
+reference: d = c + abs(a - b)
+cases:
+  - {in: {a: 3, b: 10, c: 100}, out: {d: 107}}
 example: |
   __device__ int manhattan(int2 p, int2 q) {
     return ptxgen::sad(p.x, q.x, ptxgen::sad(p.y, q.y, 0));

@@ -14,6 +14,9 @@ operands:
   width: u32 -- How many bits to keep. `.clamp` limits it to 32, and `.wrap` takes it modulo 32.
 variants:
   - syntax: szext.<mode>.<type> d, a, width
+reference: d = extend(a, min(width, 32) if mode == "clamp" else width % 32, type)
+cases:
+  - {if: type=s32, in: {a: 0x1F8, width: 8}, out: {d: -8}}
 example: |
   __device__ int low_int4(int packed) {
     return ptxgen::szext_clamp(packed, 4);

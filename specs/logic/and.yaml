@@ -12,6 +12,9 @@ operands:
   b: <type> -- The second value.
 variants:
   - syntax: and.<type> d, a, b
+reference: d = a & b
+cases:
+  - {if: type!=pred, in: {a: 12, b: 10}, out: {d: 8}}
 example: |
   __device__ float magnitude(float x) {
     return ptxgen::and_(x, __uint_as_float(0x7fffffff));

@@ -11,6 +11,9 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: cnot.<type> d, a
+reference: d = a == 0
+cases:
+  - {in: {a: 0}, out: {d: 1}}
 example: |
   __device__ unsigned is_empty(unsigned lanes) {
     return ptxgen::cnot(lanes);

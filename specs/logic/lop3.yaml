@@ -24,6 +24,14 @@ variants:
   - syntax: lop3.b32 d, a, b, c, table
   - syntax: lop3.<combine>.b32 d|p, a, b, c, table, q
     summary: Applies any Boolean function of three inputs to each bit, and tests the result against zero.
+reference: |
+  rows = [row for row in range(8) if table >> row & 1]
+  d = sum([(a if row & 4 else ~a) & (b if row & 2 else ~b) & (c if row & 1 else ~c) for row in rows])
+  if combine: p = d & 0xFFFFFFFF != 0 or q if combine == "or" else d & 0xFFFFFFFF != 0 and q
+cases:
+  - in: {a: 0xF0, b: 0xCC, c: 0xAA, table: 0x1A}
+    out: {d: 0x1A}
+    note: With these three inputs, the result is the table.
 pitfalls:
   - A table written with `~` is negative in C++. Mask it, as in `(~0xf0 | 0xcc) & 0xff`.
 example: |

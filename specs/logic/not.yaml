@@ -11,6 +11,9 @@ operands:
   a: <type> -- The value.
 variants:
   - syntax: not.<type> d, a
+reference: d = not a if type == "pred" else ~a
+cases:
+  - {if: type=b16, in: {a: 0x00F0}, out: {d: 0xFF0F}}
 example: |
   __device__ unsigned other_lanes(unsigned lanes) {
     return ptxgen::not_(lanes);

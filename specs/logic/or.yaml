@@ -12,6 +12,9 @@ operands:
   b: <type> -- The second value.
 variants:
   - syntax: or.<type> d, a, b
+reference: d = a | b
+cases:
+  - {if: type!=pred, in: {a: 12, b: 10}, out: {d: 14}}
 example: |
   __device__ float negative(float x) {
     return ptxgen::or_(x, -0.0f);

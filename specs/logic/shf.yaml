@@ -17,6 +17,12 @@ operands:
   amount: u32 -- How many bits.
 variants:
   - syntax: shf.<direction>.<mode>.b32 d, low, high, amount
+reference: |
+  amount = min(amount, 32) if mode == "clamp" else amount % 32
+  both = high << 32 | low
+  d = both << amount >> 32 if direction == "l" else both >> amount
+cases:
+  - {if: direction=l, in: {low: 0xAB000000, high: 0x12, amount: 8}, out: {d: 0x12AB}}
 pitfalls:
   - The low word comes first in both directions.
 example: |

@@ -17,6 +17,9 @@ variants:
     modifiers:
       type: u16 u32 u64
     call: shr_<type>(...)
+reference: d = a >> amount
+cases:
+  - {if: type=s16|s32|s64, in: {a: -8, amount: 100}, out: {d: -1}}
 example: |
   __device__ int sign_mask(int x) {
     return ptxgen::shr(x, 32);

@@ -13,6 +13,9 @@ operands:
 protocol: cancels
 variants:
   - syntax: xor.<type> d, a, b
+reference: d = a ^ b
+cases:
+  - {if: type!=pred, in: {a: 12, b: 10}, out: {d: 6}}
 example: |
   __device__ float flip_sign(float x) {
     return ptxgen::xor_(x, -0.0f);

@@ -45,6 +45,7 @@ variants:
       to: {dtype=u8|u16|u32|u64: unsigned, else: signed}
     rules:  # only where some value does not fit
       sat: growth<0 or from=signed and to=unsigned or from=unsigned and to=signed and growth=0
+    reference: d = saturate(a, dtype) if sat else a
   - syntax: cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a
     group: integer_to_float
     summary: Converts an integer to a float.
@@ -54,6 +55,12 @@ variants:
       sat: dtype!=bf16
     requires:
       dtype=bf16: sm_90 ptx 7.8
+    reference: &to_float |
+      if ftz and atype == "f32":
+        assume(dtype != "f16" or a == flush(a, atype))  # see the pitfall
+        a = flush(a, atype)
+      d = whole(a, rnd) if rnd in ("rni", "rzi", "rmi", "rpi") else rounded(a, dtype, rnd, ftz and dtype == "f32")
+      if sat: d = min(d, 1) if d > 0 else 0
   - syntax: cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a
     group: float_to_integer
     summary: Rounds a float to an integer, clamped to its range.
@@ -63,6 +70,10 @@ variants:
       sat: atype!=bf16
     requires:
       atype=bf16: sm_90 ptx 7.8
+    reference: |
+      if not isnan(a): d = saturate(whole(flush(a, atype) if ftz else a, rnd), dtype)
+      elif atype == "f64" or bits(d) == 64: d = 1 << bits(d) - 1
+      else: d = 0
   - syntax: cvt{.<rnd>}{.ftz}{.sat}.<atype>.<atype> d, a
     group: float
     summary: Rounds a float to a whole number, flushes it or clamps it.
@@ -73,6 +84,7 @@ variants:
       sat: atype!=bf16
     requires:
       atype=bf16: sm_90 ptx 7.8
+    reference: *to_float
   - syntax: cvt{.<rnd>}{.ftz}{.sat}.<dtype>.<atype> d, a
     group: float
     summary: Converts between float types.
@@ -90,6 +102,7 @@ variants:
       atype=bf16: sm_80 ptx 7.1
       dtype=bf16 and atype!=f32 or atype=bf16 and dtype!=f32: sm_90 ptx 7.8
       atype=bf16 and ftz: sm_90 ptx 7.8
+    reference: *to_float
   - syntax: cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.<atype> d, a
     group: half
     summary: Narrows a float to 16 bits and clamps it.
@@ -99,11 +112,22 @@ variants:
     requires:
       satfinite: sm_70
       relu or dtype=bf16: sm_80 ptx 7.0
+    reference: &narrowed |
+      assume(not pzo)
+      assume(not (rnd == "rna" and isnan(a)))  # see the pitfall
+      d = rounded(a, dtype, rnd)
+      if relu: d = 0 if d <= 0 else d
+      if satfinite: d = saturate(d, dtype)
   - syntax: cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.f32 d, hi, lo
     group: half
     summary: Narrows two floats to a pair of 16-bit floats.
     modifiers: {rnd: rn rz, dtype: f16x2 bf16x2}
     requires: sm_80 ptx 7.0
+    reference: &paired |
+      assume(not pzo)
+      d = rounded([lo, hi], dtype, rnd)
+      if relu: d = 0 if d <= 0 else d
+      if satfinite: d = saturate(d, dtype)
   - syntax: cvt.<rnd>{.satfinite}{.relu}{.pzo}.<dtype>.<atype> d, a
     group: tf32
     summary: Rounds a float to the 10 fraction bits of tf32.
@@ -114,6 +138,7 @@ variants:
       always: sm_80 ptx 7.0
       rnd!=rna: sm_90 ptx 7.8
       rnd!=rna and satfinite: sm_100 ptx 8.6
+    reference: *narrowed
   - syntax: cvt.<rnd>.satfinite{.relu}{.pzo}{.scaled::n1::ue8m0}.<dtype>.f32 d, hi, lo{, scale}
     group: narrow
     summary: Narrows two floats to 8, 6 or 4 bits each.
@@ -122,6 +147,7 @@ variants:
       always: fp8_conversions
       dtype!=e4m3x2|e5m2x2: blackwell
       rnd=rz: sm_107f
+    reference: *paired
   - syntax: cvt.<rnd>.satfinite{.relu}{.pzo}{.scaled::n1::ue8m0}.<dtype>.<atype> d, a{, scale}
     group: narrow
     summary: Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
@@ -130,6 +156,7 @@ variants:
       always: fp8_conversions
       dtype!=e4m3x2|e5m2x2 or atype=bf16x2: blackwell ptx 9.1
       rnd=rz: sm_107f
+    reference: *narrowed
   - syntax: cvt.rn{.relu}{.satfinite}{.scaled::n2::ue8m0}.<dtype>.<atype> d, a{, scales}
     group: narrow
     summary: Widens a pair of narrow floats to 16 bits each.
@@ -141,6 +168,7 @@ variants:
       always: fp8_conversions
       atype!=e4m3x2|e5m2x2: blackwell
       dtype=bf16x2: blackwell ptx 9.2
+    reference: *narrowed
   - syntax: cvt.rs{.relu}{.satfinite}.<dtype>.f32 d, hi, lo, random
     group: stochastic
     summary: Narrows two floats to 16 bits each, rounding at random.
@@ -182,6 +210,13 @@ variants:
     group: fixed_point
     summary: Widens a pair of 8-bit fixed-point values.
     modifiers: {dtype: bf16x2, atype: s2f6x2}
+cases:
+  - if: dtype=s32 and atype=f32 and rnd=rni
+    in: {a: 2.5}
+    out: {d: 2}
+    note: A tie goes to the even neighbour.
+  - {if: dtype=u8 and atype=s32 and sat, in: {a: 300}, out: {d: 255}}
+  - {if: dtype=f16x2 and rnd=rn, in: {hi: 2, lo: 1}, out: {d: 0x40003C00}}
 exceptions:
   - ptxas: allows-excluded
     if: atype=bf16 and dtype=f32|f64 and rnd

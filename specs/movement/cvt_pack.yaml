@@ -17,6 +17,12 @@ variants:
     modifiers: {type: u16 s16}
   - syntax: cvt.pack.sat.<type>.s32.b32 d, a, b, c
     modifiers: {type: u8 s8 u4 s4 u2 s2}
+reference: |
+  low = saturate(b, type) % 2 ** bits(type)
+  high = saturate(a, type) % 2 ** bits(type)
+  d = ((c or 0) << bits(type) | high) << bits(type) | low
+cases:
+  - {if: type=u8, in: {a: 300, b: -5, c: 0xABCD}, out: {d: 0xABCDFF00}}
 pitfalls:
   - The second argument lands in the lowest bits. To fill a word, start with the last two elements.
 example: |

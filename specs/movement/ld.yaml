@@ -96,6 +96,11 @@ variants:
     let: {unified: yes, wide: {vec=v4 and type=b64: yes}}
     requires: sm_90 ptx 8.0
     call: ld_unified(...)
+inputs: |
+  policy = 0x14F0000000000000  # what createpolicy gives for evict_last
+reference: d = addr[:count(d)]
+cases:
+  - {if: type=s8 and not sem and not cop and not L1 and not prefetch_size, in: {addr: [0xFE, 1]}, out: {d: -2}}
 exceptions:
   - ptxas: allows-older-ptx
     if: unified and not wide

@@ -54,6 +54,9 @@ variants:
     operands:
       d: out s32 -- The value.
     call: ld_nc_<L2::cache_hint>_<type>(...)
+inputs: |
+  policy = 0x14F0000000000000  # what createpolicy gives for evict_last
+reference: d = addr[:count(d)]
 exceptions:
   - ptxas: allows-excluded
     if: L2 and cop

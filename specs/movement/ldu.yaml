@@ -25,6 +25,7 @@ variants:
     operands:
       d: out s32 -- The value.
     call: ldu_<type>(...)
+reference: d = addr[:count(d)]
 pitfalls:
   - Nothing checks that the lanes agree on the address, or that the data stays unchanged.
 example: |

@@ -22,24 +22,30 @@ variants:
     operands:
       d: out <type> -- The copy.
       a: <type> -- The value.
+    reference: d = a
   - syntax: mov.<vec>.b32 d, a
     summary: Copies a vector of registers.
     modifiers: {vec: v2 v4}
     operands:
       d: out b32[vec] -- The copies.
       a: b32[vec] -- The values.
+    reference: d = a
   - syntax: mov.<type> d, parts
     label: pack
     summary: Packs two or four values into one register.
     operands:
       d: out <type> -- The packed value.
       parts: b<width>[count] -- Its parts, the lowest first.
+    reference: d = join(parts, bits(parts))
   - syntax: mov.<type> parts, a
     label: unpack
     summary: Unpacks one register into two or four values.
     operands:
       parts: out b<width>[count] -- The parts, the lowest first.
       a: <type> -- The packed value.
+    reference: parts = split(a, bits(parts), count(parts))
+cases:
+  - {if: type=b64 and count=2, in: {parts: [1, 2]}, out: {d: 0x200000001}}
 example: |
   __device__ double swap_words(double x) {
     unsigned words[2];

@@ -19,6 +19,18 @@ operands:
   selector: u32 -- Which bytes to pick.
 variants:
   - syntax: prmt.b32{.<mode>} d, a, b, selector
+reference: |
+  source = split(b << 32 | a, 8, 8)
+  if mode:
+    c, i = selector & 3, range(4)
+    d = source[{"f4e": c + i, "b4e": (c - i) % 8, "rc8": c + 0 * i, "ecl": max(c, i), "ecr": min(c, i),
+                "rc16": c % 2 * 2 + i % 2}[mode]]
+  else:
+    nibbles = split(selector, 4, 4)
+    d = source[nibbles & 7] if nibbles < 8 else -(source[nibbles & 7] >> 7)
+  d = join(d, 8)
+cases:
+  - {if: not mode, in: {a: 0x33221100, b: 0x77665544, selector: 0x0527}, out: {d: 0x00552277}}
 pitfalls:
   - "`__byte_perm` ignores each nibble's top bit; `prmt` does not."
 example: |

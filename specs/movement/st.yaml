@@ -64,6 +64,13 @@ variants:
       always: sm_70 ptx 8.2
       sem=release: sm_75 ptx 9.3
     call: default
+inputs: |
+  policy = 0x14F0000000000000  # what createpolicy gives for evict_last
+reference: addr[:count(value)] = value
+cases:
+  - if: type=b16 and vec=v2 and not sem and not cop and not L1
+    in: {addr: [1, 2, 3], value: [8, 9]}
+    out: {addr: [8, 9, 3]}
 exceptions:
   - ptxas: allows-excluded
     if: L2 and cop or L2 and sem=volatile

@@ -27,6 +27,17 @@ operands:
 variants:
   - syntax: suld.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> d, [surface, coords]
     call: suld_b_<geom>(d, surface, coords, cop, bounds)
+inputs: |
+  surface = image(geom, type, count(d))
+  x, y, z = [draw(0, 3) if bounds == "trap" else draw(-1, 4) for axis in range(3)]
+  x = x * (bits(d) * count(d) // 8)
+  coords = {"1d": x, "2d": [x, y], "3d": [x, y, z, 0], "a1d": [z % 4, x], "a2d": [z % 4, x, y, 0]}[geom]
+reference: |
+  x, y, z = {"1d": [coords, 0, 0], "2d": [coords, 0], "3d": coords[:3],
+             "a1d": [coords[1], 0, coords[0]], "a2d": [coords[1:3], coords[0]]}[geom]
+  place = [x // (bits(d) * count(d) // 8), y, z]
+  dropped = bounds == "zero" and not all(0 <= place < 4)
+  d = 0 if dropped else surface[clamp(place, 0, 3)]
 pitfalls:
   - The `x` coordinate counts bytes, not elements, and must be a multiple of the access's size.
 example: |

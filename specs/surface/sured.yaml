@@ -31,6 +31,18 @@ variants:
     summary: Combines a value into a sample of a surface, whose format says whether it is signed.
     modifiers: {type: b32 b64}
     rules: {type=b64: op=min|max}
+inputs: |
+  surface = image(geom, type, 1)
+  x, y, z = [draw(0, 3) if bounds == "trap" else draw(-1, 4) for axis in range(3)]
+  x = x * (bits(value) // 8 if b else 1)
+  coords = {"1d": x, "2d": [x, y], "3d": [x, y, z, 0]}[geom]
+reference: |
+  x, y, z = {"1d": [coords, 0, 0], "2d": [coords, 0], "3d": coords[:3]}[geom]
+  place = [x // (bits(value) // 8 if b else 1), y, z]
+  dropped = bounds == "zero" and not all(0 <= place < 4)
+  old = surface[clamp(place, 0, 3)]
+  new = {"add": old + value, "min": min(old, value), "max": max(old, value), "and": old & value, "or": old | value}[op]
+  if not dropped: surface[clamp(place, 0, 3)] = new
 example: |
   __device__ void count(cudaSurfaceObject_t histogram, int x, int y) {
     ptxgen::sured_b_2d(ptxgen::op_add, histogram, {4 * x, y}, 1u, ptxgen::bounds_zero);

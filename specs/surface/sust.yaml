@@ -30,6 +30,17 @@ variants:
     operands:
       coords: s32[rank] -- Where to write, with `x` in samples.
       value: b32[vec] -- The components from red on, as integers for an integer format and as floats for any other.
+inputs: |
+  surface = image(geom, type or "b32", count(value))
+  x, y, z = [draw(0, 3) if bounds == "trap" else draw(-1, 4) for axis in range(3)]
+  x = x * (bits(value) * count(value) // 8 if b else 1)
+  coords = {"1d": x, "2d": [x, y], "3d": [x, y, z, 0], "a1d": [z % 4, x], "a2d": [z % 4, x, y, 0]}[geom]
+reference: |
+  x, y, z = {"1d": [coords, 0, 0], "2d": [coords, 0], "3d": coords[:3],
+             "a1d": [coords[1], 0, coords[0]], "a2d": [coords[1:3], coords[0]]}[geom]
+  place = [x // (bits(value) * count(value) // 8 if b else 1), y, z]
+  dropped = bounds == "zero" and not all(0 <= place < 4)
+  if not dropped: surface[clamp(place, 0, 3)] = value
 pitfalls:
   - In `sust_b`, the `x` coordinate counts bytes and must be a multiple of the access's size.
   - A texture fetch in the same kernel may not see the store.

@@ -68,6 +68,23 @@ variants:
       type=f32: op=add
       type!=f32: noftz
       vec=v8: type=f16|bf16
+inputs: |
+  policy = 0x14F0000000000000  # what createpolicy gives for evict_last
+  if op == "cas" and draw(0, 1): expected = addr[0]
+  if op in ("inc", "dec") and draw(0, 3) == 0: value = addr[0]
+reference: |
+  d = old = addr[:count(value)]
+  if op == "add" and type == "f32" and space in ("", "global") and not noftz:
+    new = rounded(flush(old, type) + flush(value, type), type, "rn", True)
+  else:
+    new = {"add": old + value, "min": min(old, value), "max": max(old, value),
+           "and": old & value, "or": old | value, "xor": old ^ value,
+           "inc": 0 if old >= value else old + 1, "dec": value if old == 0 or old > value else old - 1,
+           "exch": value, "cas": value if old == expected else old}[op]
+  addr[:count(value)] = new
+cases:
+  - {if: op=inc and not sem and not scope, in: {addr: 7, value: 7}, out: {d: 7, addr: 0}}
+  - {if: op=cas and not sem and not scope, in: {addr: 5, expected: 5, value: 9}, out: {d: 5, addr: 9}}
 hazards:
   remote_atomic:
     harm: miscompiled

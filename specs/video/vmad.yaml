@@ -38,6 +38,19 @@ variants:
   - syntax: vmad.<types>{.po}{.<sat>}{.<scale>} d, <asign>a{.<asel><apart>}, b{.<bsel><bpart>}, <csign>c
     modifiers: {negate: none neg_a neg_c}
     call: vmad_<po>_<negate>(types, a, asel, apart, b, bsel, bpart, c, sat, scale)
+reference: |
+  dtype, atype, btype = words(types)
+  awidth, bwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel)]
+  x = extend(a >> awidth * (apart or 0), awidth, atype)
+  y = extend(b >> bwidth * (bpart or 0), bwidth, btype)
+  total = "s32" if negate or "s32" in (atype, btype) else "u32"
+  z = extend(c, 32, total)
+  if sat or scale: assume(max(x, y, z) < 2 ** 31)  # see the pitfall
+  d = (-x * y if negate == "neg_a" else x * y) + (-z if negate == "neg_c" else z) + (1 if po else 0)
+  if scale: d = d >> number(scale)
+  if sat: d = saturate(d, total)
+cases:
+  - {if: types=u32.u32.u32 and po and scale=shr7 and not asel and not bsel, in: {a: 100, b: 5, c: 11}, out: {d: 4}}
 pitfalls:
   - ptxas emulates this instruction on an H100, and there takes `c` and every whole-word factor as signed. With
     `.sat` or a shift, keep unsigned words below 2^31.

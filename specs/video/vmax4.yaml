@@ -34,6 +34,20 @@ operands:
   b0: imm 0..7 = 4 -- Which byte is the right side in lane 0.
 variants:
   - syntax: vmax4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c
+reference: |
+  assume(0x1024 not in (join([a0, a1, a2, a3], 4), join([b0, b1, b2, b3], 4)))  # see the pitfall
+  dtype, atype, btype = words(types)
+  parts = split(b << 32 | a, 8, 8)
+  x, y = extend(parts[a0, a1, a2, a3], 8, atype), extend(parts[b0, b1, b2, b3], 8, btype)
+  results = max(x, y)
+  if sat: results = saturate(results, "s8" if dtype == "s32" else "u8")
+  chosen = range(4) in [mask // 10 ** n % 10 for n in range(4) if n == 0 or mask >= 10 ** n]
+  d = c + sum(results if chosen else 0) if add else join(results if chosen else split(c, 8, 4), 8)
+cases:
+  - {if: types=u32.u32.u32 and not add, in: {a: 7, b: 3, c: 0xABCD0000, mask: 0}, out: {d: 0xABCD0007}}
+pitfalls:
+  - The selector 1, 0, 2, 4 does not assemble with ptxas 12.4 to 13.5, which take `.b1024` for a type. Let `a` and `b`
+    change places, and add or subtract 4 in every digit of both selectors.
 example: |
   __device__ unsigned brightest(unsigned a, unsigned b) {
     return ptxgen::vmax4(ptxgen::types_u32_u32_u32, a, b, 0u);

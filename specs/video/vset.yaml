@@ -33,6 +33,22 @@ operands:
 variants:
   - syntax: vset.<types>.<cmp>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vset(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, cmp, op2)
+reference: |
+  # What this assumes keeps clear of the pitfalls.
+  assume(not (dsel == "h" and dpart == 1))
+  atype, btype = words(types)
+  awidth, bwidth, dwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel, dsel)]
+  x = extend(a >> awidth * (apart or 0), awidth, atype)
+  y = extend(b >> bwidth * (bpart or 0), bwidth, btype)
+  d = {"eq": x == y, "ne": x != y, "lt": x < y, "le": x <= y, "gt": x > y, "ge": x >= y}[cmp]
+  if op2:
+    assume(op2 == "add" or atype == "u32" or c < 2 ** 31)
+    d = {"add": d + c, "min": min(d, c), "max": max(d, c)}[op2]
+  if dsel:
+    mask = 2 ** dwidth - 1 << dwidth * dpart
+    d = c & ~mask | d << dwidth * dpart & mask
+cases:
+  - {if: types=s32.u32 and cmp=lt and not op2 and not dsel and not asel and not bsel, in: {a: -1, b: 0}, out: {d: 1}}
 pitfalls:
   - ptxas emulates this instruction on an H100. There `.min` and `.max` take `c` as signed if `a` is.
   - A result merged into `.h1` is always 0 with ptxas 11.8, 12.9 and 13.0. ptxas 13.5 has mended this.

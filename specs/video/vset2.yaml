@@ -27,6 +27,15 @@ operands:
   b0: imm 0..3 = 2 -- Which half is the right side in lane 0.
 variants:
   - syntax: vset2.<types>.<cmp>{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c
+reference: |
+  atype, btype = words(types)
+  parts = split(b << 32 | a, 16, 4)
+  x, y = extend(parts[a0, a1], 16, atype), extend(parts[b0, b1], 16, btype)
+  results = {"eq": x == y, "ne": x != y, "lt": x < y, "le": x <= y, "gt": x > y, "ge": x >= y}[cmp]
+  chosen = range(2) in [mask // 10 ** n % 10 for n in range(2) if n == 0 or mask >= 10 ** n]
+  d = c + sum(results if chosen else 0) if add else join(results if chosen else split(c, 16, 2), 16)
+cases:
+  - {if: types=u32.u32 and cmp=gt and not add, in: {a: 7, b: 3, c: 0xABCD0000, mask: 0}, out: {d: 0xABCD0001}}
 example: |
   __device__ unsigned matches(unsigned a, unsigned b) {
     return ptxgen::vset2_eq_add(ptxgen::types_u32_u32, a, b, 0u);

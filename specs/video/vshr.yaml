@@ -35,6 +35,31 @@ operands:
 variants:
   - syntax: vshr.<types>{.<sat>}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vshr(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, mode, op2)
+inputs: |
+  if draw(0, 1): a, b = a & 0x07070707 >> 8 * draw(0, 3), b & 0x03030303 >> 8 * draw(0, 3)
+reference: |
+  # What this assumes keeps clear of the pitfalls.
+  assume(not (dsel == "h" and dpart == 1))
+  dtype, atype, btype = words(types)
+  awidth, bwidth, dwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel, dsel)]
+  x = extend(a >> awidth * (apart or 0), awidth, atype)
+  y = extend(b >> bwidth * (bpart or 0), bwidth, btype)
+  d = x >> (min(y, 32) if mode == "clamp" else y % 32)
+  if sat:
+    lowest = -2 ** (dwidth - 1) if dtype == "s32" else 0
+    assume(lowest <= d < lowest + 2 ** dwidth if dsel else abs(d) < 2 ** 33)
+    d = clamp(d, lowest, lowest + 2 ** dwidth - 1)
+  if op2:
+    assume(op2 == "add" or (0 if dtype == "u32" else -2 ** 63) <= d < 2 ** (31 if sat else 63))
+    z = extend(c, 32, dtype)
+    d = {"add": d + z, "min": min(d, z), "max": max(d, z)}[op2]
+  if dsel:
+    mask = 2 ** dwidth - 1 << dwidth * dpart
+    d = c & ~mask | d << dwidth * dpart & mask
+cases:
+  - if: types=s32.s32.u32 and not sat and not op2 and not dsel and asel=b and not bsel
+    in: {a: 0xFE00, apart: 1, b: 2}
+    out: {d: -1}
 pitfalls:
   - ptxas emulates this instruction on an H100. There `.sat` looks at the low 34 bits of the outcome alone, and clamps
     to 32 bits even where a byte or half is merged.

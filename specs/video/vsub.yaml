@@ -38,6 +38,29 @@ operands:
 variants:
   - syntax: vsub.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vsub(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
+reference: |
+  # What this assumes keeps clear of the pitfalls.
+  assume(not (dsel == "h" and dpart == 1))
+  dtype, atype, btype = words(types)
+  awidth, bwidth, dwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel, dsel)]
+  x = extend(a >> awidth * (apart or 0), awidth, atype)
+  y = extend(b >> bwidth * (bpart or 0), bwidth, btype)
+  d = x - y
+  if sat:
+    lowest = -2 ** (dwidth - 1) if dtype == "s32" else 0
+    assume(d >= 0 if dsel else d < 2 ** 32 or dtype == "s32")
+    d = clamp(d, lowest, lowest + 2 ** dwidth - 1)
+  if op2:
+    assume(op2 == "add" or (0 if dtype == "u32" else -2 ** 31) <= d < 2 ** 31)
+    z = extend(c, 32, dtype)
+    d = {"add": d + z, "min": min(d, z), "max": max(d, z)}[op2]
+  if dsel:
+    mask = 2 ** dwidth - 1 << dwidth * dpart
+    d = c & ~mask | d << dwidth * dpart & mask
+cases:
+  - if: types=s32.s32.s32 and not sat and not op2 and not dsel and asel=b and not bsel
+    in: {a: 0xFE00, apart: 1, b: 5}
+    out: {d: -7}
 pitfalls:
   - ptxas emulates this instruction on an H100, and departs from the manual for `.h1` results, `.sat`, `.min` and
     `.max`.

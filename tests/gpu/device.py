@@ -5,12 +5,12 @@ import os
 import re
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
 from cuda.bindings import driver
 
+from ptxgen.run.device import Device, Hang, call
 from ptxgen.spec.gates import Version
 from ptxgen.verify import readback
 from tests import toolchains
@@ -20,32 +20,17 @@ PTX = Version(9, 0)  # forms that need more are left to ptxas
 TIME_LIMIT = 20
 
 
-def call(result):
-    """The value of a driver call, as in `call(driver.cuMemAlloc(size))`."""
-    status, *values = result
-    if status != driver.CUresult.CUDA_SUCCESS:
-        raise RuntimeError(status.name)
-    return values[0] if values else None
-
-
 @functools.cache
 def unavailable():
     try:
-        call(driver.cuInit(0))
-        major = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
-        return None if call(driver.cuDeviceGetAttribute(major, 0)) == 9 else "these tests need a Hopper GPU"
-    except Exception as error:  # without a driver, the bindings raise an error of their own
+        return None if Device().target == "sm_90" else "these tests need a Hopper GPU"
+    except RuntimeError as error:
         return f"no NVIDIA GPU ({type(error).__name__})"
 
 
 @functools.cache
 def _tools():
     return toolchains.compiler("nvrtc"), toolchains.ptxas()
-
-
-@functools.cache
-def _context():
-    return call(driver.cuDevicePrimaryCtxRetain(0))
 
 
 def _statements(ptx):
@@ -55,11 +40,11 @@ def _statements(ptx):
 
 class Gpu:
     def __init__(self, rehearsing):
-        self.rehearsing, self._buffers = rehearsing, []
+        self.rehearsing = rehearsing
         self.record = {"opcodes": [], "toolkit": str(_tools()[0].release)}
         if not rehearsing:
-            call(driver.cuCtxSetCurrent(_context()))
-            self.record["device"] = call(driver.cuDeviceGetName(64, 0)).partition(b"\0")[0].decode()
+            self.device = Device()
+            self.record["device"] = self.device.name
 
     def require(self):
         """Ends a rehearsal; call it before using the driver directly."""
@@ -99,8 +84,7 @@ class Gpu:
         """The device address of a copy that lasts until the test ends."""
         self.require()
         assert array.flags.c_contiguous
-        self._buffers.append(address := int(call(driver.cuMemAlloc(max(array.nbytes, 1)))))
-        call(driver.cuMemcpyHtoD(address, array.ctypes.data, array.nbytes))
+        self.device.write(address := self.device.allocate(array.nbytes), array.tobytes())
         return address
 
     def download(self, address, array):
@@ -108,17 +92,15 @@ class Gpu:
         return array
 
     def wait(self):
-        deadline = time.monotonic() + TIME_LIMIT
-        while (status := driver.cuStreamQuery(0))[0] == driver.CUresult.CUDA_ERROR_NOT_READY:
-            if time.monotonic() > deadline:
-                # Nothing but the end of the process stops a kernel. pytest-xdist reports the test and goes on.
-                print(f"a kernel ran for more than {TIME_LIMIT} s", file=sys.__stderr__)
-                os._exit(1)
-        call(status)
+        try:
+            self.device.wait(TIME_LIMIT)
+        except Hang as hang:
+            print(hang, file=sys.__stderr__)
+            os._exit(1)  # pytest-xdist reports the test and goes on
 
     def close(self):
-        for address in self._buffers:
-            driver.cuMemFree(address)  # fails after a kernel's fault, which the test has reported
+        if not self.rehearsing:
+            self.device.close()
 
 
 class Module:
@@ -127,7 +109,7 @@ class Module:
 
     @functools.cached_property
     def _loaded(self):
-        return call(driver.cuModuleLoadData(self.ptx.encode() + b"\0")), readback.kernels(self.ptx)
+        return self.gpu.device.load(self.ptx.encode()), readback.kernels(self.ptx)
 
     @functools.cached_property
     def _shared_code(self):
@@ -144,15 +126,11 @@ class Module:
         gpu = self.gpu
         gpu.require()
         module, bodies = self._loaded
-        kernel = call(driver.cuModuleGetFunction(module, name.encode()))
-        limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-        call(driver.cuFuncSetAttribute(kernel, limit, shared))
         addresses = {n: gpu.upload(each) for n, each in enumerate(arguments) if isinstance(each, np.ndarray)}
         values = [np.uint64(addresses[n]) if n in addresses else each for n, each in enumerate(arguments)]
-        cells = [np.frombuffer(each if isinstance(each, bytes) else each.tobytes(), np.uint8) for each in values]
-        pointers = np.array([cell.ctypes.data for cell in cells], np.uint64)
+        cells = [each if isinstance(each, bytes) else each.tobytes() for each in values]
         shape = [(*each, 1, 1)[:3] if isinstance(each, tuple) else (each, 1, 1) for each in (grid, block)]
-        call(driver.cuLaunchKernel(kernel, *shape[0], *shape[1], shared, 0, pointers.ctypes.data if cells else 0, 0))
+        gpu.device.launch(module, name, cells, *shape, shared)
         gpu.wait()
         for n, address in addresses.items():
             if arguments[n].flags.writeable:

@@ -1,4 +1,4 @@
-"""Textures and surfaces over CUDA arrays whose contents the host knows."""
+"""Textures, and the sizes of surfaces, over CUDA arrays whose contents the host knows."""
 
 import contextlib
 
@@ -155,55 +155,3 @@ def test_sizes(gpu, image):
     for name, handle in (("txq", source.texture()), ("suq", source.surface())):
         module.launch(name, handle, got := np.zeros(4, np.uint32), block=1)
         assert got[:3].tolist() == [WIDTH, HEIGHT, DEPTH], name
-
-
-def place(geometry, x):
-    return {"1d": "{%s}", "2d": "{%s, y}", "3d": "{%s, y, z, 0}", "a1d": "{z, %s}", "a2d": "{z, %s, y, 0}"}[
-        geometry
-    ] % x
-
-
-@pytest.mark.executes("suld")
-@pytest.mark.parametrize("geometry", SHAPES)
-def test_suld(gpu, image, geometry):
-    bodies = {
-        "trap_": f"suld_b_{geometry}(data[at], h, {place(geometry, '16 * x')}, cop_cg, bounds_trap)",
-        "clamp_": f"suld_b_{geometry}(data[at], h, {place(geometry, '16 * x + 32')}, bounds_clamp)",
-        "zero_": f"suld_b_{geometry}(data[at], h, {place(geometry, '16 * x + 32')}, bounds_zero)",
-    }
-    module = kernels(gpu, "suld", "unsigned", bodies)
-    source = image(geometry, texels := drawn(geometry))
-    inside = (np.arange(WIDTH) + 2 < WIDTH)[:, None]
-    for name, expected in zip(bodies, (texels, moved(texels, 2), moved(texels, 2) * inside), strict=True):
-        module.launch(name, source.surface(), got := np.zeros_like(texels), **source.threads)
-        np.testing.assert_array_equal(got, expected, name)
-
-
-@pytest.mark.executes("sust")
-@pytest.mark.parametrize("geometry", SHAPES)
-def test_sust(gpu, image, geometry):
-    bodies = {"raw": f"sust_b_{geometry}(h, {place(geometry, '16 * x + 16')}, data[at], bounds_zero)"}
-    if geometry[0] != "a":
-        bodies["formatted"] = f"sust_p_{geometry}(h, {place(geometry, 'x + 1')}, data[at], bounds_zero)"
-    module = kernels(gpu, "sust", "unsigned", bodies)
-    old, new = drawn(geometry), drawn(geometry, seed=1)
-    for name in bodies:
-        target = image(geometry, old)
-        module.launch(name, target.surface(), new, **target.threads)
-        np.testing.assert_array_equal(target.read(), np.concatenate([old[:, :, :1], new[:, :, :-1]], 2), name)
-
-
-@pytest.mark.executes("sured")
-@pytest.mark.parametrize("geometry", ["1d", "2d", "3d"])
-def test_sured(gpu, image, geometry):
-    operations = {"add": np.add, "min": np.minimum, "max": np.maximum, "and_op": np.bitwise_and, "or_op": np.bitwise_or}
-    bodies = {
-        f"{name}_": f"sured_b_{geometry}(op_{name}, h, {place(geometry, '16 * x + 4')}, data[at][1], bounds_trap)"
-        for name in operations
-    }
-    module = kernels(gpu, "sured", "unsigned", bodies)
-    old, new = drawn(geometry), drawn(geometry, seed=1)
-    for name, operation in zip(bodies, operations.values(), strict=True):
-        target = image(geometry, old)
-        module.launch(name, target.surface(), new, **target.threads)
-        np.testing.assert_array_equal(target.read(), np.where(np.arange(4) == 1, operation(old, new), old), name)

@@ -1,4 +1,4 @@
-"""wgmma, dense and sparse: every combination of types, with A in shared memory and in registers."""
+"""wgmma, dense and sparse: every combination of types and every shape, with A in shared memory and in registers."""
 
 from dataclasses import dataclass
 
@@ -128,6 +128,8 @@ def check(gpu, combination, sparse):
         cases.append(plain := Case(combination, sparse, 24, a, accumulate=False))
         free = [name for name in plain.defaults if name != "selector" or bits(plain.types[1]) >= 16]
         cases += [Case(combination, sparse, 24, a, changed=name) for name in free]
+    shapes = [n for n in range(16, 256, 8) if "s32" not in combination or n <= 32 or n % 16 == 0]
+    cases += [Case(combination, sparse, n, ("descriptor", "registers")[place % 2]) for place, n in enumerate(shapes)]
     header = f"#include <ptxgen/wgmma_mma_async{'_sp' * sparse}/{cases[0].function}.cuh>"
     data = [case.data() for case in cases]
     module = gpu.compile(header + PRELUDE + "".join(case.source(f"case_{n}") for n, case in enumerate(cases)))

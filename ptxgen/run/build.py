@@ -1,0 +1,149 @@
+"""Compiles trials into the batches of a bundle."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from ptxgen.cxx import calls
+from ptxgen.emit.environment import Templates
+from ptxgen.errors import InputError, Invalid
+from ptxgen.run import bundle
+from ptxgen.run.bundle import Problem, Rows
+from ptxgen.run.plan import Trial
+from ptxgen.run.rows import Recipe
+from ptxgen.toolchain.compilers import Nvrtc
+from ptxgen.toolchain.ptxas import Ptxas
+
+BATCH = 250
+MAX_PROBLEMS_PER_BATCH = 3
+
+
+@dataclass(frozen=True)
+class Builder:
+    compiler: Nvrtc
+    ptxas: Ptxas
+    target: str
+    templates: Templates
+    include: Path
+    folder: Path
+
+    def build_all(self, batches: Sequence[Sequence[Trial]]) -> Iterator[list[Problem]]:
+        """Builds on all cores, and gives the problems of each batch in turn."""
+        # References take as long to compute as kernels to compile, so threads would not do. A fork inherits the specs.
+        workers = max(min(os.cpu_count() or 1, len(batches)), 1)
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (self, batches)) as pool:
+            yield from pool.map(_build_inherited, range(len(batches)))
+
+    def build(self, number: int, trials: Sequence[Trial]) -> list[Problem]:
+        """Writes the batch's two files, without the trials that have a problem."""
+        made, problems = _rows(trials)
+        trials = [trial for trial in trials if trial.recipe in made]
+        cubin = self.folder / f"{number}.cubin"
+        if trials and self._complaint(trials, made, cubin):
+            trials = self._sound(trials, made, cubin, problems)
+            if trials and (complaint := self._complaint(trials, made, cubin)):
+                problems.append(_problem(trials[0], f"among {len(trials)} calls for {self.target}", *complaint))
+                trials = []
+        places = {recipe: place for place, recipe in enumerate(made)}
+        kernels = [self._listed(f"form_{n}", trial, places[trial.recipe]) for n, trial in enumerate(trials)]
+        batch = bundle.Batch(kernels=kernels, rows=list(made.values()))
+        cubin.with_suffix(".json").write_text(batch.model_dump_json(exclude_defaults=True), "utf-8")
+        return problems
+
+    def _sound(
+        self, trials: Sequence[Trial], made: dict[Recipe, Rows], cubin: Path, problems: list[Problem]
+    ) -> list[Trial]:
+        """The trials that build, found by halving. After a few problems, the search gives up on the rest."""
+        if len(problems) >= MAX_PROBLEMS_PER_BATCH:
+            return []
+        if not (complaint := self._complaint(trials, made, cubin)):
+            return list(trials)
+        if len(trials) == 1:
+            problems.append(_problem(trials[0], f"{calls.call(trials[0].site)} for {self.target}", *complaint))
+            return []
+        halves = trials[: len(trials) // 2], trials[len(trials) // 2 :]
+        return [trial for half in halves for trial in self._sound(half, made, cubin, problems)]
+
+    def source(self, trials: Sequence[Trial], made: dict[Recipe, Rows]) -> str:
+        kernels = [
+            (calls.kernel(trial.site, f"form_{n}", immediates=trial.immediates), made[trial.recipe])
+            for n, trial in enumerate(trials)
+        ]
+        spaces = [(field.space, rows.count) for _, rows in kernels for field in rows.fields]
+        return self.templates.render(
+            "run/kernels.cu.j2",
+            headers=dict.fromkeys(trial.site.header for trial in trials),
+            kernels=kernels,
+            memory_bytes=bundle.MEMORY_BYTES,
+            clusters=any(space == "cluster" for space, _ in spaces),
+            constant_rows=max((count for space, count in spaces if space == "constant"), default=0),
+        )
+
+    def _complaint(self, trials: Sequence[Trial], made: dict[Recipe, Rows], cubin: Path) -> tuple[str, str, str] | None:
+        """The kind of problem, the tool and its words, unless the cubin was written."""
+        done = self.compiler.compile(self.source(trials, made), self.target, [f"-I{self.include}"])
+        if not done.ptx:
+            error = re.search(r"error[^:\n]*: .*", done.log)
+            return "does not compile", str(self.compiler), error[0] if error else done.log.strip()
+        if not (outcome := self.ptxas.build(done.ptx, self.target, cubin)).ok:
+            return "does not assemble", str(self.ptxas), outcome.general or next(iter(outcome.by_line.values()))
+        return None
+
+    def _listed(self, name: str, trial: Trial, rows: int) -> bundle.Kernel:
+        form = trial.site.form
+        hazards = [
+            hazard.name
+            for hazard in form.hazards
+            if hazard.harm != "slow" and hazard.hits(self.target, self.ptxas.release)
+        ]
+        return bundle.Kernel(
+            name=name,
+            instruction=form.instruction,
+            form=form.id,
+            opcode=form.opcode,
+            immediates=trial.immediates,
+            variant=form.variant.where,
+            reference=form.variant.reference.places[0] if form.variant.reference else form.variant.where,
+            rows=rows,
+            hazard=hazards[0] if hazards else "",
+        )
+
+
+def _rows(trials: Sequence[Trial]) -> tuple[dict[Recipe, Rows], list[Problem]]:
+    made, problems = {}, []
+    for recipe, trial in {trial.recipe: trial for trial in reversed(trials)}.items():
+        form = trial.site.form
+        try:
+            made[recipe] = recipe.rows()
+            problems += [
+                Problem(kind="wrong case", where=case.where, form=form.id, message=f"the reference gives {result}")
+                for case, result in recipe.contradicted()
+            ]
+        except (InputError, Invalid) as error:
+            first = error.problems[0] if isinstance(error, InputError) else None
+            where, message = (first and first.where) or form.variant.where, first.message if first else str(error)
+            problems.append(Problem(kind="cannot evaluate", where=where, form=form.id, message=message))
+    return made, problems
+
+
+def _problem(trial: Trial, message: str, kind: str, tool: str, said: str) -> Problem:
+    site = trial.site
+    return Problem(kind=kind, where=site.leaf.call.where, form=site.form.id, message=message, tool=tool, said=said)
+
+
+_inherited: list[tuple[Builder, Sequence[Sequence[Trial]]]] = []  # in a worker, its one job list
+
+
+def _inherit(builder: Builder, batches: Sequence[Sequence[Trial]]) -> None:
+    _inherited.append((builder, batches))
+
+
+def _build_inherited(number: int) -> list[Problem]:
+    builder, batches = _inherited[0]
+    return builder.build(number, batches[number])

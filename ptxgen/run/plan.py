@@ -1,0 +1,148 @@
+"""Decides which calls are run, with which immediates and rows, and says why the other opcodes are not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from ptxgen.cxx.lowering import Lowered, Site
+from ptxgen.run import rows
+from ptxgen.run.bundle import WARP
+from ptxgen.run.rows import Recipe
+from ptxgen.run.values import UnknownFormat
+from ptxgen.spec.gates import Version
+from ptxgen.spec.model import Form, Instruction, Variant
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.references import CONSTANTS, LANE, Case
+
+# An instruction with few forms gets more of both for each form.
+ROWS_PER_INSTRUCTION, FEWEST_ROWS, MOST_ROWS = 32768, 64, 512
+KERNELS_FOR_IMMEDIATES, MOST_IMMEDIATES = 512, 32
+THOROUGH = 8  # multiplies the rows
+
+# Why an opcode has no kernel. Where its forms have different reasons, the earliest counts.
+NOT_SAMPLED = "not in the sample"
+NO_FORMAT = "references cannot compute with its number format"
+ASSUMED_AWAY = "its reference assumes it away"
+NO_REFERENCE = "no reference or case"
+NEWER_TOOLKIT = "needs a newer toolkit"
+OTHER_GPU = "needs another GPU"
+_REASONS = (NOT_SAMPLED, NO_FORMAT, ASSUMED_AWAY, NO_REFERENCE, NEWER_TOOLKIT, OTHER_GPU)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One call with its immediates, which becomes one kernel."""
+
+    site: Site
+    immediates: dict[str, int]
+    recipe: Recipe
+
+
+@dataclass
+class Selection:
+    trials: list[Trial] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # the reason for each opcode
+    idle_cases: list[Case] = field(default_factory=list)  # those that fit no form on any target
+
+
+def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = None, thorough: bool = False) -> Selection:
+    """`sample` keeps that many calls of each variant."""
+    instruction, rng = lowered.instruction, Random(lowered.instruction.name)
+    reasons: dict[str, set[str]] = {}
+    runnable: dict[Variant, list[Site]] = {}
+    idle = list(instruction.cases)
+    for site in lowered.all_sites():
+        cases = _cases(instruction, site)
+        idle = [case for case in idle if case not in cases]
+        reason = _obstacle(site.form, cases, target, ptx)
+        reasons.setdefault(site.form.opcode, set()).add(reason or NOT_SAMPLED)
+        if not reason:
+            runnable.setdefault(site.form.variant, []).append(site)
+    total = max(sum(map(len, runnable.values())), 1)
+    tries = min(max(KERNELS_FOR_IMMEDIATES // total, 1), MOST_IMMEDIATES)
+    chosen = Selection(idle_cases=idle)
+    recipes: dict[Recipe, Recipe] = {}
+    for sites in runnable.values():
+        for site in rng.sample(sites, min(sample, len(sites))) if sample else sites:
+            sets = list(_immediates(site, _cases(instruction, site), rng, min(tries, sample or tries)))
+            count = min(max(ROWS_PER_INSTRUCTION // total // len(sets) // WARP * WARP, FEWEST_ROWS), MOST_ROWS)
+            for immediates, cases in sets:
+                recipe = _recipe(site, immediates, cases, count * (THOROUGH if thorough else 1))
+                if (recipe := recipes.setdefault(recipe, recipe)).is_assumed_away:
+                    recipe = replace(recipe, reference=None)
+                if not (recipe.reference or recipe.cases):
+                    reasons[site.form.opcode] = {ASSUMED_AWAY}
+                elif not _can_compute(recipe):
+                    reasons[site.form.opcode] = {NO_FORMAT}
+                else:
+                    chosen.trials.append(Trial(site, immediates, recipe))
+    planned = {trial.site.form.opcode for trial in chosen.trials}
+    chosen.left_out = {
+        opcode: min(found, key=_REASONS.index) for opcode, found in reasons.items() if opcode not in planned
+    }
+    # Calls that share their rows, or else their header, should meet in a batch.
+    order = {recipe: number for number, recipe in enumerate(recipes)}
+    chosen.trials.sort(key=lambda trial: (trial.site.header, order.get(trial.recipe, 0)))
+    return chosen
+
+
+def _obstacle(form: Form, cases: list[Case], target: str, ptx: Version) -> str | None:
+    if target not in form.gate.versions:
+        return OTHER_GPU
+    if not form.gate.allows(target, ptx):
+        return NEWER_TOOLKIT
+    return None if form.variant.reference or cases else NO_REFERENCE
+
+
+def _can_compute(recipe: Recipe) -> bool:
+    try:
+        _ = recipe.codecs
+    except UnknownFormat:
+        return False
+    return True
+
+
+def _cases(instruction: Instruction, site: Site) -> list[Case]:
+    """Those whose condition the form meets, and whose operands it has."""
+    operands = site.leaf.operands
+    return [
+        case
+        for case in instruction.cases
+        if all(name == LANE or (name in operands and operands[name].role != "out") for name in case.inputs)
+        and all(name in operands for name in case.outputs)
+        and site.form.variant.test(case.when)(site.form.row)
+        and all(_allows(operand, rows.immediate(case, operand)) for operand in _of_role(site, "imm"))
+    ]
+
+
+def _of_role(site: Site, *roles: str) -> list[Operand]:
+    return [operand for operand in site.leaf.operands.values() if operand.role in roles]
+
+
+def _allows(operand: Operand, value: int) -> bool:
+    return any(value in span for span in operand.allowed)
+
+
+def _immediates(site: Site, cases: list[Case], rng: Random, tries: int) -> Iterator[tuple[dict[str, int], list[Case]]]:
+    """The values that the cases give, and seeded ones for the reference."""
+    operands = _of_role(site, "imm")
+    sets: dict[tuple[int, ...], list[Case]] = {}
+    for case in cases:
+        sets.setdefault(tuple(rows.immediate(case, operand) for operand in operands), []).append(case)
+    for _ in range(tries if site.form.variant.reference else 0):
+        sets.setdefault(tuple(rng.choice(rng.choice(operand.allowed)) for operand in operands), [])
+    for values, own in sets.items():
+        yield {operand.name: value for operand, value in zip(operands, values, strict=True)}, own
+
+
+def _recipe(site: Site, immediates: dict[str, int], cases: list[Case], count: int) -> Recipe:
+    form, variant = site.form, site.form.variant
+    programs = [program for program in (variant.reference, variant.inputs) if program]
+    read = {name for program in programs for name in program.reads} - site.leaf.operands.keys() - set(CONSTANTS)
+    own = {name for program in programs for name in program.assigns} - variant.product.columns.keys()
+    modifiers = {name: form[name] for name in sorted(read - own)}
+    known: tuple[tuple[str, str | int], ...] = (*modifiers.items(), *immediates.items())
+    operands = tuple(_of_role(site, "in", "out", "inout"))
+    return Recipe(operands, known, variant.reference, variant.inputs, tuple(cases), count)
