@@ -146,7 +146,7 @@ def test_a_whole_asm_statement_from_standard_input():
         ("A: mbarrier.try_wait.shared.b64 p, [%0], %1; @!p bra A;", "ptxgen::mbarrier_wait(addr, state);"),
         (
             "A: mbarrier.try_wait.parity.shared.b64 p, [%0], %1, %2; @!p bra A;",
-            "while (!ptxgen::mbarrier_try_wait_parity(addr, phase, ns)) {}",
+            "ptxgen::mbarrier_wait_parity(addr, phase, ns);",
         ),
         (
             "A: mbarrier.test_wait.parity.shared.b64 p, [%0], %1; @!p bra A;",

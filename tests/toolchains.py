@@ -23,6 +23,7 @@ _OLDER = {
     "ptxas-12.4": "ptxas124/nvidia/cuda_nvcc/bin/ptxas",
     "ptxas-13.0": "cu130/nvidia/cu13/bin/ptxas",
     "nvcc-13.0": "cu130/nvidia/cu13/bin/nvcc",
+    "cutlass": "cutlass/cutlass_library/source/include",
 }
 
 

@@ -257,7 +257,10 @@ class _Builder:
             return [f"{name}[{n}]" for n in range(length)] or [name]
         if length or (parameter and operand.role != "in"):
             self.result.supports.add("registers")
-        if operand.space and parameter and parameter.concrete:
+        if operand.cvta:
+            self.result.supports.add("global_address")
+            value = f"detail::as_global({name})"
+        elif operand.space and parameter and parameter.concrete:
             value = name
         elif operand.space:  # a pointer into global memory is its own generic address
             value = f"detail::as_{operand.space.replace('global', 'generic')}({name})"

@@ -48,6 +48,7 @@ class Renderer:
             "core",
             "constants",
             "addresses",
+            "global_address",
             "registers",
             "holders",
             "lists",

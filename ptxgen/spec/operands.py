@@ -28,7 +28,7 @@ SPACES = {
 
 _DECLARATION = re.compile(r"(?:(out|inout|imm|tie|local)\b ?)?(.*?)(?: = (\S+))?(?: if (.+))?")
 _REGISTER = re.compile(r"(?P<exact>exact )?(?P<type>[\w<>:]+)(?:\[(?P<count>.+)\])?(?: of (?P<of>[\w<>:]+))?")
-_ADDRESS = re.compile(r"(?P<space>[\w<>:]+) (?P<const>const )?(?P<exact>exact )?(?P<type>[\w<>:]+)\*")
+_ADDRESS = re.compile(r"(?P<space>[\w<>:]+) (?P<cvta>cvta )?(?P<const>const )?(?P<exact>exact )?(?P<type>[\w<>:]+)\*")
 _NUMBER = r"-?(?:0x[0-9A-Fa-f]{1,16}|0|[1-9][0-9]{0,18})"
 
 
@@ -47,6 +47,7 @@ class Operand:
     exact: bool = False  # selected by its C++ type's name, not by size
     allowed: tuple[range, ...] = ()  # for an immediate
     default: int | None = None
+    cvta: bool = False  # a pointer into global memory is converted, as those into the other spaces always are
 
     @property
     def bits(self) -> int:
@@ -84,6 +85,7 @@ class Declaration:
     default: Pattern | None
     condition: conditions.Condition | None
     elements: Pattern | None = None  # the type of the numbers that are packed into it
+    cvta: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -130,7 +132,10 @@ class Declaration:
             ):
                 raise Invalid(f"{element!r} is not a format of numbers, such as f16 or s8")
             type_ = replace(type_, format=types[element].element)
-        return Operand(self.name, self.role, self.doc, type_, count, space, width, self.const, self.exact, (), default)
+        cvta = self.cvta and space == "global"
+        return Operand(
+            self.name, self.role, self.doc, type_, count, space, width, self.const, self.exact, (), default, cvta
+        )
 
     def _count(self, lookup: Lookup, types: Mapping[str, Type]) -> int | None:
         if self.count is None or (self.count.text.isidentifier() and not lookup(self.count.text)):
@@ -173,4 +178,5 @@ def parse(name: str, text: str, where: Location) -> Declaration:
         Pattern(default) if default else None,
         conditions.parse(condition) if condition else None,
         Pattern(parts["of"]) if parts.get("of") else None,
+        bool(parts.get("cvta")),
     )

@@ -23,8 +23,8 @@ let:
   mask: {multicast=multicast::cluster::32b: u32, else: multicast_mask}
   fan: {multicast=multicast::cluster::32b: multicast_32b}
 operands:
-  dst: <to> void* -- Where the bytes go, aligned to 16.
-  src: <from> const void* -- The bytes, aligned to 16.
+  dst: <to> cvta void* -- Where the bytes go, aligned to 16.
+  src: <from> cvta const void* -- The bytes, aligned to 16.
   size: u32 -- How many bytes, a multiple of 16.
   skip_first: u32 -- How many bytes at the start, up to 15, may lie outside the allocation. Their copies are undefined.
   skip_last: u32 -- The same at the end.

@@ -23,7 +23,7 @@ operands:
   addr: <space> b64* -- The barrier, in the calling block.
   state: mbarrier_state -- What an arrival in the current or the previous phase returned.
   phase: mbarrier_parity -- The parity of the current or the previous phase.
-  ns: u32 -- A hint for the time limit, in nanoseconds.
+  ns: u32 -- A hint for the time limit of one try, in nanoseconds.
   over: local pred
 requires:
   always: sm_90 ptx 7.8
@@ -53,24 +53,24 @@ variants:
     rules: {report: reported}
   - syntax: |
       retry:
-      mbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state;
+      mbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state{, ns};
       @!over bra retry;
     group: loop
     label: loop
     summary: Waits, without a time limit, until the phase that an arrival returned has completed.
     operands:
       addr: shared b64* -- The barrier, in the calling block.
-    call: mbarrier_wait(sem, scope, addr, state)
+    call: mbarrier_wait(sem, scope, addr, state, ns)
   - syntax: |
       retry:
-      mbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase;
+      mbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase{, ns};
       @!over bra retry;
     group: loop
     label: loop
     summary: Waits, without a time limit, until the phase of this parity has completed.
     operands:
       addr: shared b64* -- The barrier, in the calling block.
-    call: mbarrier_wait_parity(sem, scope, addr, phase)
+    call: mbarrier_wait_parity(sem, scope, addr, phase, ns)
 pitfalls:
   - "`mbarrier_try_wait` can give up and return false. Call it in a loop, or call `mbarrier_wait`."
   - Only the current phase and the one before it can be told apart. A thread that falls two phases behind sees its

@@ -29,6 +29,11 @@ def run(*command):
     return done.stdout
 
 
+def case(name):
+    """The text of a file in cases/."""
+    return (Path(__file__).with_name("cases") / f"{name}.cu").read_text()
+
+
 def cccl():
     """The folder of the wheel's CUB, Thrust and libcu++."""
     folder = toolchains.tool("nvcc").parent.parent / "include" / "cccl"
@@ -46,10 +51,21 @@ def ptx(compiler, source, target, *options):
 
 
 def compile_object(source, target, folder, *options):
-    """Runs both passes of nvcc, neither of which may warn."""
+    """Runs both passes of nvcc, neither of which may warn, and returns the PTX."""
     (path := folder / "source.cu").write_text(source)
-    nvcc = [toolchains.tool("nvcc"), "-std=c++17", "-Werror=all-warnings", *OPTIONS, *options]
+    keep = ["--keep", f"--keep-dir={folder}"]
+    nvcc = [toolchains.tool("nvcc"), "-std=c++17", "-Werror=all-warnings", *keep, *OPTIONS, *options]
     run(*nvcc, f"-gencode=arch={target.replace('sm', 'compute')},code={target}", "-c", path, "-o", folder / "source.o")
+    return (folder / "source.ptx").read_text()
+
+
+def refusal(source, target, compiler="nvrtc", options=()):
+    """What ptxas says of the source's PTX; nothing if it assembles."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "kernel.ptx")).write_text(ptx(compiler, CLANG_PRELUDE + source, target, *options))
+        command = [toolchains.tool("ptxas"), f"-arch={target}", "-c", file, "-o", file.with_suffix(".o")]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.stderr if done.returncode else ""
 
 
 def sass(ptx_text, target):

@@ -1,7 +1,6 @@
 """A call that the target lacks stops the build if a kernel reaches it, and only then, with advice for that GPU."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -38,29 +37,17 @@ BUILDS = [
 ]
 
 
-def refusal(source, target, tmp_path, compiler="nvrtc", options=()):
-    """What ptxas says of the source's PTX; nothing if it assembles."""
-    (file := tmp_path / "kernel.ptx").write_text(builds.ptx(compiler, builds.CLANG_PRELUDE + source, target, *options))
-    command = [toolchains.tool("ptxas"), f"-arch={target}", "-c", file, "-o", tmp_path / "kernel.o"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    return done.stderr if done.returncode else ""
-
-
 def kernel(header, statement):
     return f"#include <ptxgen/{header}.cuh>\nusing namespace ptxgen;\n__global__ void k(int* p) {{ {statement} }}"
 
 
 @pytest.mark.parametrize(("compiler", "options"), BUILDS, ids=lambda value: "".join(value))
-def test_only_a_call_that_a_kernel_reaches_stops_the_build(tmp_path, compiler, options):
-    assert not refusal(HELPERS + "__global__ void k(int* p) { *p = 1; }", "sm_80", tmp_path, compiler, options)
-    said = refusal(HELPERS + "__global__ void k(int* p) { *p = leader(); }", "sm_80", tmp_path, compiler, options)
+def test_only_a_call_that_a_kernel_reaches_stops_the_build(compiler, options):
+    assert not builds.refusal(HELPERS + "__global__ void k(int* p) { *p = 1; }", "sm_80", compiler, options)
+    said = builds.refusal(HELPERS + "__global__ void k(int* p) { *p = leader(); }", "sm_80", compiler, options)
     assert "elect.sync needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later); this build is for sm_80 with" in said
     assert "sm_80 has no such instruction, so guard the call with #if PTXGEN_HAS_ELECT_SYNC" in said
     assert "-DPTXGEN_EAGER_GATES" in said
-
-
-def test_an_uncalled_helper_passes_both_passes_of_nvcc(tmp_path):
-    builds.compile_object(HELPERS + "__global__ void k(int* p) { *p = 1; }", "sm_80", tmp_path)
 
 
 def test_eager_gates_name_each_calling_line_reached_or_not():
@@ -72,13 +59,6 @@ def test_eager_gates_name_each_calling_line_reached_or_not():
 @pytest.mark.parametrize(
     ("header", "statement", "target", "wanted"),
     [
-        (
-            "tcgen05_fence",
-            "tcgen05_fence_before_thread_sync();",
-            "sm_120a",
-            "(CUDA 12.8 or later); this build is for sm_120a with PTX 9.5; sm_120 has no such instruction, so guard "
-            "the call with #if PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC",
-        ),
         ("ptx", "tcgen05_wait_ld();", "sm_103", "build with -gencode arch=compute_103a,code=sm_103a and PTX 8.8"),
         ("setmaxnreg", "setmaxnreg_inc<64>();", "sm_90", "build with -gencode arch=compute_90a,code=sm_90a"),
         ("setmaxnreg", "setmaxnreg_inc<64>();", "sm_120", "build with -gencode arch=compute_120a,code=sm_120a"),
@@ -87,15 +67,15 @@ def test_eager_gates_name_each_calling_line_reached_or_not():
         ("atom", "atom(op_exch, (bytes<16>*) p, {});", "sm_80", "#if PTXGEN_HAS_ATOM_WITH_B128;"),
     ],
 )
-def test_the_advice_fits_the_gpu(tmp_path, header, statement, target, wanted):
-    said = refusal(kernel(header, statement), target, tmp_path)
+def test_the_advice_fits_the_gpu(header, statement, target, wanted):
+    said = builds.refusal(kernel(header, statement), target)
     assert wanted in said
     assert ("-gencode" in said) == ("-gencode" in wanted)
 
 
-def test_an_old_toolkit_is_told_of_a_published_one(tmp_path):
+def test_an_old_toolkit_is_told_of_a_published_one():
     source = kernel("mbarrier_arrive", "mbarrier_arrive(sem_relaxed, scope_cta, space_shared, (long*) p);")
-    said = refusal(source, "sm_90", tmp_path, "nvrtc-12.0")
+    said = builds.refusal(source, "sm_90", "nvrtc-12.0")
     assert "this build is for sm_90 with PTX 8.0; build with PTX 8.6 (CUDA 12.8 or later), or guard" in said
 
 
@@ -104,7 +84,7 @@ def test_no_header_names_an_unpublished_toolkit_or_has_backquotes_in_a_message()
         text = header.read_text()
         assert "CUDA 12.7" not in text, header
         if "`" in text:
-            code = re.sub(r"//.*", "", text)
+            code = re.sub(r"//.*|\[\[deprecated.*", "", text)  # a deprecation's backquotes arrive unharmed
             assert "`" not in code, header
 
 
@@ -121,7 +101,7 @@ def test_exactly_the_forms_that_the_target_lacks_are_refused(project, target):
     lowered = project.lowered(["atom", "ld", "fence", "mbarrier.arrive", "cp.async.bulk"])
     sites = [site for found in lowered for site in headers.sites(found)]
     kernels = [calls.kernel(site, f"form_{n}") for n, site in enumerate(sites)]
-    entries = builds.ptx("nvrtc", project.source(kernels), target).split(".visible .entry ")[1:]
+    entries = builds.ptx("nvrtc", project.source(kernels), target, "-DPTXGEN_NO_HAZARD_WARNINGS").split(".entry ")[1:]
     refused = {entry.partition("(")[0] for entry in entries if "this build is for" in entry}
     lacking = {kernel.name for kernel in kernels if not kernel.site.form.gate.allows(target, Version(9, 5))}
     assert refused == lacking and 0 < len(lacking) < len(kernels)

@@ -107,3 +107,21 @@ def test_a_lone_block_may_not_use_another_blocks_barrier():
 def test_the_width_of_a_size_or_an_address(header, call, expected):
     (statement,) = assembled(kernel(header, call), "sm_100a")
     assert re.fullmatch(expected, statement)
+
+
+def test_a_wait_loop_takes_a_time_hint():
+    (loop,) = assembled(kernel("mbarrier_try_wait", "mbarrier_wait_parity((long*) p, 1, 1000);"), "sm_90")
+    assert re.search(r"try_wait.parity.shared::cta.b64 \w+, \[%r\d+\], %r\d+, %r\d+;\s+@!\w+ bra", loop)
+
+
+def test_only_an_enum_class_of_its_size_is_a_cache_policy():
+    copy = "cp_async_bulk_L2_cache_hint(space_global, space_shared, p, p, 16, Hint::first);"
+    calls = [f"{{ enum class Hint : {base} {{ first = 1 }}; {copy} }}" for base in ("unsigned long long", "int")]
+    assert sorted(builds.errors_by_line(kernel("cp_async_bulk", *calls), "sm_90")) == [5]
+
+
+def test_a_pinned_register_is_read_again():
+    """The compiler must assume that the call changed the value, so it cannot reuse the product."""
+    before, after = "float2 x = *(float2*) p; p[2] = x.x * x.y;", "p[3] = x.x * x.y;"
+    sources = [kernel("wgmma_fence", before, pin, after) for pin in ("", "pin_registers(x);")]
+    assert [builds.ptx("nvrtc", source, "sm_80").count("mul.f32") for source in sources] == [1, 2]

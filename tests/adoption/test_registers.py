@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests import toolchains
 from tests.adoption import builds
 
 HEADERS = [
@@ -32,6 +33,7 @@ template <class T, int N, bool Flag = true> struct Bare {
   __device__ T& operator[](int i) { return elements[i]; }
 };
 template <class T, int N> struct Span { T* first; __device__ T& operator[](int i) const { return first[i]; } };
+template <class T, int N> struct Nibbles { T pairs[N / 2]; __device__ T operator[](int i) const; };
 template <auto Value> struct Int { static constexpr auto value = Value; };
 constexpr Int<16> sixteen{};
 constexpr unsigned three = 3;
@@ -54,6 +56,14 @@ SAME = {
     "packed halves": (
         "MMA_F16($0<Array<Half, 4>>, $1<Array<Half, 8>>, $2<uint2>, $0<Array<Half, 4>>);",
         "MMA_F16($0<unsigned[2]>, $1<unsigned[4]>, $2<unsigned[2]>, $0<unsigned[2]>);",
+    ),
+    "slices of halves": (
+        "MMA_F16(slice<4, 4>($0<Half[8]>), slice<8>(&$1<const Half>), $2<uint2>, slice<4>($0<Array<Half, 8>>));",
+        "MMA_F16($0<unsigned[2]>, $1<unsigned[4]>, $2<unsigned[2]>, $0<unsigned[2]>);",
+    ),
+    "slice of halves, loaded": (
+        "ld(space_global, slice<2, 2>($0<Half[4]>), &$1<Half>); st(space_global, &$1<Half>, slice<2>($0<Half[4]>));",
+        "ld(space_global, $0<Half[2]>, &$1<Half>); st(space_global, &$1<Half>, $0<Half[2]>);",
     ),
     "slice": (
         "ldmatrix_m8n8(space_shared, slice<2, 4>($0<Array<unsigned, 8>>), &$1<uint4>);",
@@ -95,6 +105,9 @@ REFUSED = [
     "ldmatrix_m8n8(space_shared, &$0<unsigned>, &$1<uint4>);",
     "slice<4, 6>($0<float[8]>);",
     "slice<5>($0<float4>);",
+    "slice<2>($0<Nibbles<char, 8>>);",
+    "MMA($0<float4>, slice<6>($1<Half[8]>), $2<uint2>, $0<float4>);",
+    "MMA_F16(slice<4>($0<const short[8]>), $1<uint4>, $2<uint2>, $0<uint2>);",
     "cp_async_ca(&$0<int>, &$1<int>, Int<12>{});",
     "ptxgen::min($0<unsigned>, $1<int>);",
     "and_($0<const int>, $1<uint64_t>);",
@@ -176,3 +189,9 @@ def test_a_tile_stays_in_registers():
     found = builds.sass(builds.ptx("nvcc", text, "sm_80"), "sm_80")
     assert sum("HMMA" in line for line in found["held"]) == 4
     assert len(found["held"]) == len(found["plain"])
+
+
+def test_the_example_in_the_manual():
+    (example,) = re.findall(r"code-block:: cuda\n((?:\n|   .*\n)+)", (toolchains.ROOT / "docs/porting.rst").read_text())
+    caller = "__global__ void k(float (*tile)[8], const uint4* p) { step(*tile, *p, p); }"
+    assert builds.ptx("nvrtc", example + caller, "sm_80").count("mma.sync") >= 2

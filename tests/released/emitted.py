@@ -56,8 +56,18 @@ def _without_unread_zeros(kernel):
     return kernel
 
 
+def _without_global_conversions(kernel):
+    """A global address is the same number as its pointer, so an asm statement may be given either."""
+    asm = "".join(re.findall(r"// begin inline asm(.*?)// end inline asm", kernel, re.DOTALL))
+    for statement, address, pointer in re.findall(r"(cvta\.to\.global\.u64\s+(%rd\d+), (%rd\d+);)", kernel):
+        if statement not in asm and f"[{address}]" in asm:
+            kernel = re.sub(rf"{address}\b", pointer, kernel.replace(statement, ""))
+    return kernel
+
+
 def normalised(kernel):
     """One statement a line, without comments and the compiler's declarations, and registers numbered by first use."""
+    kernel = _without_global_conversions(kernel)
     kernel = _without_unread_zeros(re.sub(r"//.*|\.reg\s+\.\w+\s+%\w+<\d+>;", "", kernel))
     kernel = re.sub(r"\bcall_\d+(?=_param)", "call", kernel)
     kernel = re.sub(r"\$L__BB\d+_", "$L_", kernel)

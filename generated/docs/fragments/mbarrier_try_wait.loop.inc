@@ -5,7 +5,7 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 .. code-block:: text
 
    retry:
-   mbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state;
+   mbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state{, ns};
    @!over bra retry;
      sem: .acquire .relaxed
      scope: .cta .cluster
@@ -15,8 +15,15 @@ Waits, without a time limit, until the phase that an arrival returned has comple
    template <class AddrPtr>
    void mbarrier_wait(AddrPtr addr, mbarrier_state state);
 
+   template <class AddrPtr>
+   void mbarrier_wait(AddrPtr addr, mbarrier_state state, uint32_t ns);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
+   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, mbarrier_state state,
+       uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -28,7 +35,7 @@ Waits, without a time limit, until the phase of this parity has completed.
 .. code-block:: text
 
    retry:
-   mbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase;
+   mbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase{, ns};
    @!over bra retry;
      sem: .acquire .relaxed
      scope: .cta .cluster
@@ -38,9 +45,16 @@ Waits, without a time limit, until the phase of this parity has completed.
    template <class AddrPtr>
    void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity phase);
 
+   template <class AddrPtr>
+   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity phase, uint32_t ns);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        mbarrier_parity phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
+   void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_parity phase, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -67,6 +81,9 @@ Waits, without a time limit, until the phase of this parity has completed.
    * - ``state``
      - ``mbarrier_state`` or ``u64``
      - What an arrival in the current or the previous phase returned.
+   * - ``ns``
+     - ``u32``
+     - A hint for the time limit of one try, in nanoseconds.
    * - ``phase``
      - ``mbarrier_parity`` or ``u32``
      - The parity of the current or the previous phase.

@@ -80,4 +80,4 @@
      - The parity of the current or the previous phase.
    * - ``ns``
      - ``u32``
-     - A hint for the time limit, in nanoseconds.
+     - A hint for the time limit of one try, in nanoseconds.

@@ -163,7 +163,7 @@
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``
-     - A hint for the time limit, in nanoseconds.
+     - A hint for the time limit of one try, in nanoseconds.
    * - ``report``
      - output: ``u8``
      - The report's value.

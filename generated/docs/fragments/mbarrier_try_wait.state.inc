@@ -68,4 +68,4 @@
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``
-     - A hint for the time limit, in nanoseconds.
+     - A hint for the time limit of one try, in nanoseconds.

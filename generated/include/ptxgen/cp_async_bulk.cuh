@@ -21,6 +21,7 @@
 #define PTXGEN_CP_ASYNC_BULK_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/global_address.cuh"
 #include "detail/refusal.cuh"
 #include "detail/hazards/cp_async_bulk.cuh"
 #include "detail/operands/cache_policy.cuh"
@@ -252,7 +253,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], "
         "[%1], %2, [%3];", 4, Scope)
       :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier)),
+      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster &&
@@ -262,7 +263,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], "
         "[%1], %2, [%3];", 4, Scope)
       :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> &&
@@ -283,14 +284,14 @@ PTXGEN_DEVICE void cp_async_bulk(
       From == dot_space::global) {
     asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier))
+      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::shared) {

@@ -93,7 +93,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
@@ -162,7 +162,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
@@ -230,7 +230,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
@@ -303,7 +303,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
@@ -389,7 +389,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param reported Whether the phase has a report; undefined until it is done.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -484,7 +484,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param report The report's value.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -578,7 +578,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param reported Whether the phase has a report; undefined until it is done.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -675,7 +675,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param report The report's value.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
@@ -770,7 +770,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param reported Whether the phase has a report; undefined until it is done.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -867,7 +867,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param report The report's value.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -962,7 +962,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param reported Whether the phase has a report; undefined until it is done.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -1059,7 +1059,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param report The report's value.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
@@ -1257,7 +1257,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
@@ -1425,6 +1425,34 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
 /// Waits, without a time limit, until the phase that an arrival returned has completed.
 ///
 ///     retry:
+///     mbarrier.try_wait.shared::cta.b64 over, [addr], state, ns;
+///     @!over bra retry;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param state What an arrival in the current or the previous phase returned.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
+  asm volatile(
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "}"
+    :
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns)
+    : "memory");
+}
+
+/// Waits, without a time limit, until the phase that an arrival returned has completed.
+///
+///     retry:
 ///     mbarrier.try_wait.<sem>.<scope>.shared::cta.b64 over, [addr], state;
 ///     @!over bra retry;
 ///       sem: .acquire .relaxed
@@ -1457,7 +1485,48 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
     : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-  return detail::mbarrier_wait_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+  return detail::mbarrier_wait_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+#endif
+}
+
+/// Waits, without a time limit, until the phase that an arrival returned has completed.
+///
+///     retry:
+///     mbarrier.try_wait.<sem>.<scope>.shared::cta.b64 over, [addr], state, ns;
+///     @!over bra retry;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param state What an arrival in the current or the previous phase returned.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+      "mbarrier_wait takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+      "mbarrier_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait%3%4.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 3, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+  return detail::mbarrier_wait_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, addr, state, ns);
 #endif
 }
 
@@ -1485,6 +1554,34 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
     "}"
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits)
+    : "memory");
+}
+
+/// Waits, without a time limit, until the phase of this parity has completed.
+///
+///     retry:
+///     mbarrier.try_wait.parity.shared::cta.b64 over, [addr], phase, ns;
+///     @!over bra retry;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
+  asm volatile(
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "}"
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns)
     : "memory");
 }
 
@@ -1524,7 +1621,48 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
     : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-  return detail::mbarrier_wait_parity_written_out_2(sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
+  return detail::mbarrier_wait_parity_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
+#endif
+}
+
+/// Waits, without a time limit, until the phase of this parity has completed.
+///
+///     retry:
+///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 over, [addr], phase, ns;
+///     @!over bra retry;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit of one try, in nanoseconds.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+      "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+      "mbarrier_wait_parity takes scope_cta or scope_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity%3%4.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 3, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+  return detail::mbarrier_wait_parity_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, addr, phase, ns);
 #endif
 }
 

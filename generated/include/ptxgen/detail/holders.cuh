@@ -158,15 +158,37 @@ struct tie_held {
 };
 #endif
 
-template <class Tile, int Count> using slice_of = typename passed_as<Tile, Count, false>::element[Count];
+// A slice is a C array, except that narrow elements make an array class, which can be packed into registers.
+template <class Element, int Count>
+struct narrow_slice {
+  Element elements[Count];
+  PTXGEN_DEVICE Element& operator[](int index) { return elements[index]; }
+  PTXGEN_DEVICE const Element& operator[](int index) const { return elements[index]; }
+};
+template <class Tile, int Count, class Element = typename passed_as<Tile, Count, false>::element>
+using slice_of = typename choice<(sizeof(Element) < 4), like<Element, narrow_slice<bare_t<Element>, Count>>, Element[Count]>::type;
+
+// Whether an array class puts several elements into one byte, as `cutlass::Array<int4b_t, 32>` does.
+template <class, class = int> inline constexpr bool shares_bytes = false;
+template <class Type> inline constexpr bool shares_bytes<Type, if_array_class<Type>> = holder<Type>::count < declared<Type>::count;
 
 } // namespace detail
+
+#ifndef __HIP__
+/// Keeps every use of these variables and arrays on its side of the call, and emits no instruction. It is what a wait
+/// does to the registers that it is given.
+template <class... Tied>
+PTXGEN_DEVICE void pin_registers(Tied&... registers) {
+  (detail::tie(registers), ...);
+}
+#endif
 
 /// `Count` elements of an array, a vector type or an array class, from element `first` on, as an array. `first` must be
 /// known once loops are unrolled, or the tile moves from registers to local memory.
 template <int Count, class Tile, detail::if_true<detail::holder<detail::bare_t<Tile>>::count != 0> = 0>
 PTXGEN_DEVICE detail::slice_of<Tile, Count>& slice(Tile& tile, int first = 0) {
   using Whole = detail::passed_as<Tile, 0, false>;
+  static_assert(!detail::shares_bytes<detail::bare_t<Tile>>, "elements of less than a byte cannot be sliced; slice an array of words");
   static_assert(Count <= Whole::count, "the slice must lie inside the tile");
   return *reinterpret_cast<detail::slice_of<Tile, Count>*>(reinterpret_cast<typename Whole::element*>(&tile) + first);
 }

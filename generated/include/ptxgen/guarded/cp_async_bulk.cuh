@@ -5,6 +5,7 @@
 
 #include "../cp_async_bulk.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/global_address.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/hazards/cp_async_bulk.cuh"
@@ -138,7 +139,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         "cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope)
       :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier)),
+      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster &&
@@ -149,7 +150,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         "cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope)
       :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> &&
@@ -175,7 +176,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier)),
+      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
@@ -184,7 +185,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }"
       :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&

@@ -1043,6 +1043,23 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
     : "memory");
 }
 
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
+  asm volatile(
+    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "skip: }"
+    :
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard))
+    : "memory");
+}
+
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
@@ -1068,7 +1085,36 @@ PTXGEN_DEVICE void mbarrier_wait(
       PTXGEN_TEXT(Scope)
     : "memory");
 #else
-  return detail::guarded_mbarrier_wait_written_out_2(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+  return detail::guarded_mbarrier_wait_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
+#endif
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+      "mbarrier_wait takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+      "mbarrier_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait%4%5.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "skip: }", 4, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+  return detail::guarded_mbarrier_wait_written_out_4(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, state, ns);
 #endif
 }
 
@@ -1086,6 +1132,24 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
     "skip: }"
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard))
+    : "memory");
+}
+
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity(
+  bool guard, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
+  asm volatile(
+    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "skip: }"
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard))
     : "memory");
 }
 
@@ -1114,7 +1178,36 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
       PTXGEN_TEXT(Scope)
     : "memory");
 #else
-  return detail::guarded_mbarrier_wait_parity_written_out_2(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
+  return detail::guarded_mbarrier_wait_parity_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
+#endif
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+      "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+      "mbarrier_wait_parity takes scope_cta or scope_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+      "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
+      Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity%4%5.shared::cta.b64 over, [%0], %1, %2;\n\t"
+    "@!over bra retry;\n\t"
+    "skip: }", 4, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+  return detail::guarded_mbarrier_wait_parity_written_out_4(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, phase, ns);
 #endif
 }
 

@@ -23,7 +23,7 @@ def mbarrier_try_wait(
     state: What an arrival in the current or the previous phase returned.
     reported: (returned) Whether the phase has a report; undefined until it is done.
     report: (returned) The report's value.
-    ns: A hint for the time limit, in nanoseconds.
+    ns: A hint for the time limit of one try, in nanoseconds.
     """
 @overload
 def mbarrier_try_wait(
@@ -61,7 +61,7 @@ def mbarrier_try_wait_parity(
     phase: The parity of the current or the previous phase.
     reported: (returned) Whether the phase has a report; undefined until it is done.
     report: (returned) The report's value.
-    ns: A hint for the time limit, in nanoseconds.
+    ns: A hint for the time limit of one try, in nanoseconds.
     """
 @overload
 def mbarrier_try_wait_parity(
@@ -79,6 +79,7 @@ def mbarrier_try_wait_parity(
 ) -> Any:
     ...
 
+@overload
 def mbarrier_wait(
     addr: Address,
     state: Integer | Marked,
@@ -91,8 +92,21 @@ def mbarrier_wait(
 
     addr: The barrier, in the calling block.
     state: What an arrival in the current or the previous phase returned.
+    ns: A hint for the time limit of one try, in nanoseconds.
     """
+@overload
+def mbarrier_wait(
+    addr: Address,
+    state: Integer | Marked,
+    ns: Integer,
+    *,
+    sem: Literal["acquire", "relaxed"] | None = ...,
+    scope: Literal["cta", "cluster"] | None = ...,
+    **options: Unpack[Options],
+) -> None:
+    ...
 
+@overload
 def mbarrier_wait_parity(
     addr: Address,
     phase: Integer | Marked,
@@ -105,4 +119,16 @@ def mbarrier_wait_parity(
 
     addr: The barrier, in the calling block.
     phase: The parity of the current or the previous phase.
+    ns: A hint for the time limit of one try, in nanoseconds.
     """
+@overload
+def mbarrier_wait_parity(
+    addr: Address,
+    phase: Integer | Marked,
+    ns: Integer,
+    *,
+    sem: Literal["acquire", "relaxed"] | None = ...,
+    scope: Literal["cta", "cluster"] | None = ...,
+    **options: Unpack[Options],
+) -> None:
+    ...

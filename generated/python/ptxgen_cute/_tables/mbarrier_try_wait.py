@@ -30,7 +30,7 @@ INSTRUCTION = Instruction(
                     "state", "in", "mbarrier_state",
                     doc="What an arrival in the current or the previous phase returned.",
                 ),
-                Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
             ],
             {"": Body(("mbarrier.try_wait<.sem><.scope><.space>.b64 <done>, [<addr>], <state><ns?, <ns>?>;",))},
             [
@@ -71,7 +71,7 @@ INSTRUCTION = Instruction(
                 Declaration("done", "out", "pred", doc="Whether the phase has completed."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
                 Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
-                Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
             ],
             {"": Body(("mbarrier.try_wait.parity<.sem><.scope><.space>.b64 <done>, [<addr>], <phase><ns?, <ns>?>;",))},
             [
@@ -121,7 +121,7 @@ INSTRUCTION = Instruction(
                     "state", "in", "mbarrier_state",
                     doc="What an arrival in the current or the previous phase returned.",
                 ),
-                Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
             ],
             {
                 "": Body(
@@ -175,7 +175,7 @@ INSTRUCTION = Instruction(
                 Declaration("report", "out", "u8", doc="The report's value."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
                 Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
-                Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
             ],
             {
                 "": Body(
@@ -216,6 +216,7 @@ INSTRUCTION = Instruction(
             {
                 "sem": Slot(("", "acquire", "relaxed"), family="sem"),
                 "scope": Slot(("", "cta", "cluster"), family="scope"),
+                "ns": Slot(("", "ns")),
             },
             [
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="shared"),
@@ -223,17 +224,19 @@ INSTRUCTION = Instruction(
                     "state", "in", "mbarrier_state",
                     doc="What an arrival in the current or the previous phase returned.",
                 ),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
                 Declaration("over", "local", "pred"),
             ],
             {
                 "": Body(
                     (
-                        "retry:", "mbarrier.try_wait<.sem><.scope>.shared::cta.b64 <over>, [<addr>], <state>;",
+                        "retry:",
+                        "mbarrier.try_wait<.sem><.scope>.shared::cta.b64 <over>, [<addr>], <state><ns?, <ns>?>;",
                         "@!<over> bra retry;",
                     ),
                 ),
             },
-            [Call((), {"mbarrier_wait": ""}, tags=("sem", "scope"), order=("addr", "state"))],
+            [Call((), {"mbarrier_wait": ""}, tags=("sem", "scope"), order=("addr", "state", "ns"))],
             rules=[("sem", "scope"), ("scope", "sem")],
             requires=[
                 ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
@@ -251,21 +254,24 @@ INSTRUCTION = Instruction(
             {
                 "sem": Slot(("", "acquire", "relaxed"), family="sem"),
                 "scope": Slot(("", "cta", "cluster"), family="scope"),
+                "ns": Slot(("", "ns")),
             },
             [
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="shared"),
                 Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
+                Declaration("ns", "in", "u32", doc="A hint for the time limit of one try, in nanoseconds."),
                 Declaration("over", "local", "pred"),
             ],
             {
                 "": Body(
                     (
-                        "retry:", "mbarrier.try_wait.parity<.sem><.scope>.shared::cta.b64 <over>, [<addr>], <phase>;",
+                        "retry:",
+                        "mbarrier.try_wait.parity<.sem><.scope>.shared::cta.b64 <over>, [<addr>], <phase><ns?, <ns>?>;",
                         "@!<over> bra retry;",
                     ),
                 ),
             },
-            [Call((), {"mbarrier_wait_parity": ""}, tags=("sem", "scope"), order=("addr", "phase"))],
+            [Call((), {"mbarrier_wait_parity": ""}, tags=("sem", "scope"), order=("addr", "phase", "ns"))],
             rules=[("sem", "scope"), ("scope", "sem")],
             requires=[
                 ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),

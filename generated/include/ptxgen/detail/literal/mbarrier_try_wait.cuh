@@ -155,7 +155,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait_written_out_2(
+PTXGEN_DEVICE void mbarrier_wait_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
@@ -163,9 +163,25 @@ PTXGEN_DEVICE void mbarrier_wait_written_out_2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait_parity_written_out_2(
+PTXGEN_DEVICE void mbarrier_wait_written_out_4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
+  PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
+#undef PTXGEN_FORM
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
+  PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
+#undef PTXGEN_FORM
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_wait_parity_written_out_4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }

@@ -30,6 +30,10 @@ struct mbarrier_parity_operand {
     if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
 
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint32_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
+
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>
   [[deprecated("This takes a parity, not the state that mbarrier_arrive returned. If it is one, write mbarrier_parity(value).")]]
   PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}

@@ -30,6 +30,10 @@ struct mbarrier_state_operand {
     if constexpr (passes) bits = static_cast<uint64_t>(given);
   }
 
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint64_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Named named) : bits(static_cast<uint64_t>(named)) {}
+
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'i', 16, Plain> || is<'i', 32, Plain>>::holds = 0>
   [[deprecated("This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.")]]
   PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Plain plain) : bits(static_cast<uint64_t>(plain)) {}

@@ -30,6 +30,10 @@ struct member_mask_operand {
     if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
 
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint32_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr member_mask_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
+
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'f', 32, Plain>>::holds = 0>
   [[deprecated("This is the mask of lanes, which comes last here and first in CUDA's intrinsics. If it is the mask, write member_mask(value).")]]
   PTXGEN_HOST_DEVICE constexpr member_mask_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}

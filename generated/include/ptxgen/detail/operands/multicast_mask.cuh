@@ -30,6 +30,10 @@ struct multicast_mask_operand {
     if constexpr (passes) bits = static_cast<uint16_t>(given);
   }
 
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint16_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Named named) : bits(static_cast<uint16_t>(named)) {}
+
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>
   [[deprecated("This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name. If it is a mask, write multicast_mask(value).")]]
   PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Plain plain) : bits(static_cast<uint16_t>(plain)) {}

@@ -30,6 +30,10 @@ struct source_lane_operand {
     if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
 
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint32_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr source_lane_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
+
   template <class Plain, typename provided<is<'f', 32, Plain>>::holds = 0>
   [[deprecated("This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.")]]
   PTXGEN_HOST_DEVICE constexpr source_lane_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}

@@ -29,6 +29,10 @@ struct tcgen05_instruction_descriptor_taker {
         "this operand takes a tcgen05_instruction_descriptor that was made for this call's kind, cta_group, sp and ws, or plain bits");
       if constexpr (passes) bits = static_cast<uint32_t>(given);
     }
+
+    // A library's names for such bits, as an `enum class` of their size.
+    template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint32_t), Named>>::holds = 0>
+    PTXGEN_HOST_DEVICE constexpr type(Named named) : bits(static_cast<uint32_t>(named)) {}
   };
 };
 

@@ -23,6 +23,10 @@ struct tcgen05_matrix_descriptor_operand {
       "this operand takes a tcgen05_matrix_descriptor or plain bits");
     if constexpr (passes) bits = static_cast<uint64_t>(given);
   }
+
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint64_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor_operand(Named named) : bits(static_cast<uint64_t>(named)) {}
 };
 
 } // namespace detail

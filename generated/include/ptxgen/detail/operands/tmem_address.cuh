@@ -23,6 +23,10 @@ struct tmem_address_operand {
       "this operand takes a tmem_address or plain bits");
     if constexpr (passes) bits = static_cast<uint32_t>(given);
   }
+
+  // A library's names for such bits, as an `enum class` of their size.
+  template <class Named, typename provided<__is_enum(Named) && is<'b', 8 * sizeof(uint32_t), Named>>::holds = 0>
+  PTXGEN_HOST_DEVICE constexpr tmem_address_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
 };
 
 } // namespace detail

@@ -140,7 +140,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_2(
+PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
@@ -148,9 +148,25 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_2(
+PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
+#undef PTXGEN_FORM
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
+#undef PTXGEN_FORM
+}
+
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_4(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }
