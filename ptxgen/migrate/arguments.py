@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ptxgen.cxx import calls, names
+from ptxgen.cxx import calls, guarded, names
 from ptxgen.cxx.lowering import Site
 from ptxgen.cxx.signature import Parameter, match
 from ptxgen.match import ptx_text
@@ -47,10 +47,37 @@ class Call:
         result = self.site.leaf.result
         return "" if not result or (text := self.bound.given[result.name][0]) == DISCARDED else text
 
-    def expression(self) -> Value:
-        """The call, as a value of the type that it returns."""
-        self.around.headers.add(self.site.header)
-        text, result = calls.call(self.site, self._argument), self.site.leaf.result
+    @property
+    def can_be_guarded(self) -> bool:
+        """Whether the guarded twin leaves all of every output as it was. Otherwise the call needs an `if`."""
+        result, own = self.site.leaf.result, self.bound.form.operands
+        if self.site.wrapper.signature.ties:
+            return False
+        if self.target and not (result and result.type and not result.space and self._result_type(result.type)):
+            return False
+        return all(
+            self.around.preview(text).register[1:] == str(own[name].bits) or own[name].register == "pred"
+            for name, texts in self.bound.given.items()
+            for text in texts
+            if own[name].role in ("out", "inout") and text != DISCARDED
+        )
+
+    def _call(self, condition: str) -> str:
+        text, prefix = calls.call(self.site, self._argument), self._style.prefix
+        if not condition:
+            self.around.headers.add(self.site.header)
+            return text
+        self.around.headers.add(f"{prefix}/{guarded.FOLDER}{self.site.header.removeprefix(prefix)}")
+        namespace, result = f"{self._style.namespace}::{guarded.FOLDER}", self.site.leaf.result
+        if self.target and result and result.type and (returned := self._result_type(result.type)):
+            kept = self._speller.convert(self.around.value(self.target), returned)
+            condition = f"{namespace}::or_else({condition}, {kept})"
+        others = text.partition("(")[2]
+        return f"{namespace}::{self.site.wrapper.name}({condition}{'' if others == ')' else ', '}{others}"
+
+    def expression(self, condition: str = "") -> Value:
+        """The call, as a value of the type that it returns. With a condition, it is that of the guarded twin."""
+        text, result = self._call(condition), self.site.leaf.result
         if not result or not self.target:
             return Value(text, "")
         if result.space:
@@ -182,7 +209,8 @@ class Call:
         if not operand.count and (given[0].number == wanted or given[0].register == "pred"):
             return given[0].text
         self.around.headers.add(f"{self._style.prefix}/{VARIABLES}")
-        gather = f"{self._style.namespace}::{'written' if operand.role == 'out' else 'updated'}"
+        is_blank = operand.role == "out" and not self.bound.statement.guard
+        gather = f"{self._style.namespace}::{'written' if is_blank else 'updated'}"
         listed = ", ".join(value.text for value in given)
         return f"{gather}<{self._speller.type(wanted)}>({listed}).{'array' if operand.count else 'value'}()"
 

@@ -168,7 +168,7 @@ class Translation:
 
     def _spare(self, cxx_type: str) -> str:
         name = self._new_name("unused")
-        self._code.lines.append(f"{self._place.speller.type(cxx_type)} {name};")
+        self._code.lines.append(f"{self._place.speller.type(cxx_type)} {name}{{}};")
         return name
 
     def _declare(self, register: str) -> str:
@@ -198,7 +198,12 @@ class Translation:
         target = call.target
         condition = self._value(step.guard).text if step.guard else ""
         pattern = self._in_cxx(step, target)
-        source = call.operands_in(pattern) if pattern else call.expression()
+        if pattern:
+            source = call.operands_in(pattern)
+        elif condition and call.can_be_guarded:
+            source, condition = call.expression(condition), ""
+        else:
+            source = call.expression()
         self._code.calls += not pattern
         if is_passed_on:
             self._registers[target] = source

@@ -48,6 +48,15 @@ extern "C" __global__ void fragments(float* out, u32 shared) {
   for (int i = 4; i < 8; ++i) out[i] = c[i];
 }
 
+extern "C" __global__ void guards(float* out, const float* in, int count) {
+  float x = out[0], y = out[1], z = -1;
+  asm volatile("{ .reg .pred p; setp.gt.s32 p, %3, 2; @p ld.global.v2.f32 {%1, %0}, [%2]; }"
+               : "+f"(x), "+f"(y) : "l"(in), "r"(count) : "memory");
+  asm volatile("{ .reg .pred p; setp.eq.s32 p, %2, 7; @!p ld.global.f32 %0, [%1]; }"
+               : "+f"(z) : "l"(in + 9), "r"(count) : "memory");
+  out[0] = x - y * z;
+}
+
 #define BARRIER(id) asm volatile("bar.sync %0, 128;" :: "r"(id) : "memory")
 
 template <int Pending>

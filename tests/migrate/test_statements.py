@@ -30,6 +30,14 @@ def test_the_migrated_kernels_have_the_same_machine_code(migrate):
         ('asm("popc.b32 %0, %1;" : "=r"(x) : "r"(y));', "x = ptxgen::popc(y);"),
         ('asm("not.b32 %0, %0;" : "=r"(x) : "0"(y));', "{ x = y; x = ptxgen::not_(x); }"),
         ('asm("not.b32 %[to], %[from];" : [to] "=r"(x) : [from] "r"(y));', "x = ptxgen::not_(y);"),
+        (
+            'asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p not.b32 %0, %1; }" : "+r"(x) : "r"(y));',
+            "x = ptxgen::guarded::not_(ptxgen::guarded::or_else(y != 0u, x), y);",
+        ),
+        (
+            'asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p ld.u8 %0, [%2]; }" : "+r"(x) : "r"(y), "l"(p));',
+            "{ if (y != 0u) x = ptxgen::ld((const ptxgen::uint8_t*)p); }",
+        ),
         ('asm("mov.u32 %0, %%laneid;" : "=r"(x));', "x = ptxgen::get_sreg_laneid();"),
         ('asm("max.u32 %0, %1, 3;" : "=r"(x) : "r"(i));', "x = ptxgen::max(uint32_t(i), 3u);"),
         (
