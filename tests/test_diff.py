@@ -78,9 +78,9 @@ def changes():
         ("Changes a word.", "Alters a word.", [("prose", False, 0, "")]),
         ("low", "first", [("prose", False, 0, "")]),
         ("cta gpu sys", "[cta, gpu, sys]  # a list", []),
-        ("cta gpu sys", "sys cta gpu", [("prose", False, 0, "")]),
+        ("cta gpu sys", "sys cta gpu", [("unclassified", False, 0, "")]),  # the Python tables keep the order
         ("u32 u64", "u64 u32", [("unclassified", False, 0, "")]),
-        ("  type=u64: sm_80", "  type!=u32: SM_80", []),
+        ("type=u64: sm_80", "type=u64: SM_80", []),
         ("Changes a word.", ">\n  Changes\n  a word.", []),
     ],
 )
@@ -126,6 +126,7 @@ def test_breaking_changes_come_first_and_set_the_status():
         "      now  sm_90 or later with PTX 7.8\n"
         "      call ptxgen::poke_shared_add(ptxgen::sem_relaxed, ptxgen::scope_cta, addr, low, high,"
         " ptxgen::n32_t<0>{})\n"
+        '      py   ptx.poke_shared_add(addr, low, high, 0, sem="relaxed", scope="cta")\n'
         "      asm  poke.relaxed.cta.shared.add.u64 [addr], low, high, step;\n\n"
         "Compatible\n"
         "  jab: added, 12 forms\n"
@@ -133,6 +134,7 @@ def test_breaking_changes_come_first_and_set_the_status():
         "      e.g. jab.relaxed.cta.shared.add.u32\n"
         "      call ptxgen::jab_shared_add(ptxgen::sem_relaxed, ptxgen::scope_cta, addr, low, high,"
         " ptxgen::n32_t<0>{})\n"
+        '      py   ptx.jab_shared_add(addr, low, high, 0, sem="relaxed", scope="cta")\n'
         "      asm  jab.relaxed.cta.shared.add.u32 [addr], low, high, step;\n\n"
         "2 changes, 1 breaking.\n"
     )

@@ -88,6 +88,8 @@ def changes(body, *replacements):
             [("type: u32", "type: u32 u64")],
             [("signature changed", True), ("added", False)],
         ),
+        # C++ does not see a modifier's name, and Python passes it as a keyword.
+        (TYPED, [("type: b32", "width: b32"), ("<type>", "<width>")], [("signature changed", True)]),
         (TYPED, [("= 0", "= 1")], [("signature changed", True)]),
         (TYPED, [("0..7", "0..9")], [("signature changed", False)]),
     ],
@@ -102,7 +104,7 @@ def test_a_swap_of_like_operands_shows_the_call_and_the_asm():
     edit(Path("new/bfe.yaml"), "d, a, pos, len", "d, a, len, pos")
     result = ptxgen("diff", "old", "new")
     assert result.exit_code == 1
-    assert result.stdout.splitlines()[1:10] == [
+    assert result.stdout.splitlines()[1:12] == [
         "  bfe: signature changed, 4 forms",
         "      `pos` and `len` change places.",
         "      e.g.     bfe.u32",
@@ -110,6 +112,8 @@ def test_a_swap_of_like_operands_shows_the_call_and_the_asm():
         "      now      u32 bfe(u32 a, u32 len, u32 pos)",
         "      old call d = ptxgen::bfe(a, pos, len)",
         "      new call d = ptxgen::bfe(a, len, pos)",
+        "      old py   d = ptx.bfe(a, pos, len)",
+        "      new py   d = ptx.bfe(a, len, pos)",
         "      old asm  bfe.u32 d, a, pos, len;",
         "      new asm  bfe.u32 d, a, len, pos;",
     ]

@@ -11,6 +11,7 @@ from ptxgen.cxx.lowering import Lowered
 from ptxgen.diff.changes import Change
 from ptxgen.diff.overloads import Call, Overload, calls_of
 from ptxgen.diff.which import which
+from ptxgen.dsl.runtime.tables import parameter_name
 from ptxgen.errors import listing
 from ptxgen.match.spellings import Spellings
 from ptxgen.spec.gates import Gate, Targets
@@ -55,6 +56,7 @@ class Comparison:
         self._gate_findings: dict[tuple[tuple[Gate, ...], tuple[Gate, ...]], _Finding | None] = {}
         # Thousands of calls share one pair of overloads.
         self._loss, self._of_overloads = functools.cache(_loss), functools.cache(_of_overloads)
+        self._names_gone = functools.cache(_names_gone)
 
     def changes(self) -> Iterator[Change]:
         self._follow_calls()
@@ -160,6 +162,9 @@ class Comparison:
         for finding in self._of_overloads(old.overload, new.overload):
             self._note(finding, old, new)
         self._compare_forms(old, new)
+        if (gone := self._names_gone(old.overload, new.overload)) and (lost := sorted(gone & old.keywords)):
+            detail = f"Python calls can no longer pass {listing([f'`{word}=`' for word in lost], 'or')}."
+            self._note(_Finding("signature changed", True, detail, detail=detail), old, new)
         if old.asm != new.asm:
             if not _moved(old.overload, new.overload):
                 self._note(self._of_asm(old, new), old, new)
@@ -210,9 +215,9 @@ class Comparison:
 
 def _illustrated(change: Change, old: Call | None, new: Call | None) -> Change:
     if old:
-        change = replace(change, old_call=old.as_cxx, old_asm=old.as_ptx)
+        change = replace(change, old_call=old.as_cxx, old_python=old.as_python, old_asm=old.as_ptx)
     if new:
-        change = replace(change, new_call=new.as_cxx, new_asm=new.as_ptx)
+        change = replace(change, new_call=new.as_cxx, new_python=new.as_python, new_asm=new.as_ptx)
     return replace(change, old=change.old_asm, new=change.new_asm) if change.kind == "asm changed" else change
 
 
@@ -241,6 +246,12 @@ def _of_overloads(old: Overload, new: Overload) -> list[_Finding]:
             return [_Finding("signature changed", True, clash, old.signature, new.signature, clash)]
         return [_Finding("signature changed", False, None, old.signature, new.signature, "It only accepts more.")]
     return []
+
+
+def _names_gone(old: Overload, new: Overload) -> set[str]:
+    """Those of the old modifiers and operands that the new overload has no Python keyword for."""
+    was, now = ({*side.leaf.variant.product.slots, *side.leaf.operands} for side in (old, new))
+    return set(map(parameter_name, was - now))
 
 
 def _moved(old: Overload, new: Overload) -> str:

@@ -39,6 +39,8 @@ class Change:
     old_asm: str = ""
     new_asm: str = ""
     excerpt: str = ""  # of a rendered file, as a unified diff
+    old_python: str = ""  # the example's Python call on each side
+    new_python: str = ""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.diff.arguments import Argument
+from ptxgen.dsl.spelling import python_call
 from ptxgen.match import operands
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Open, Part, Ref
@@ -150,6 +151,16 @@ class Call(NamedTuple):
         """Such as `d = ptxgen::bfe(a, pos, len)`."""
         result = self.overload.leaf.result
         return (f"{result.name} = " if result else "") + calls.call(self.site)
+
+    @property
+    def as_python(self) -> str:
+        """Such as `d = ptx.bfe(a, pos, len)`."""
+        return python_call(self.site).statement()
+
+    @property
+    def keywords(self) -> set[str]:
+        """The names in its Python call, which C++ passes by position or as types."""
+        return set(python_call(self.site, pinned=True).keywords)
 
     @property
     def as_ptx(self) -> str:

@@ -43,7 +43,11 @@ def _facts(change: Change) -> Iterator[tuple[str, str]]:
     yield "e.g." if change.forms > 1 else "form", change.example
     if (change.old, change.new) != (change.old_asm, change.new_asm):
         yield from (("was", change.old), ("now", change.new))
-    for label, old, new in (("call", change.old_call, change.new_call), ("asm", change.old_asm, change.new_asm)):
+    for label, old, new in (
+        ("call", change.old_call, change.new_call),
+        ("py", change.old_python, change.new_python),
+        ("asm", change.old_asm, change.new_asm),
+    ):
         if old and new and old != new:
             yield from ((f"old {label}", old), (f"new {label}", new))
         else:

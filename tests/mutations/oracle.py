@@ -4,7 +4,8 @@ An edit changes the output if any rendered byte differs. It breaks callers if
 
 * a call that compiled with the old headers does not with the new ones, or clang makes other code of it: other asm,
   other operands, or a lost `volatile` or memory clobber;
-* a form loses a target or needs a later PTX version, by what `ptxgen list` says; or
+* a form loses a target or needs a later PTX version, by what `ptxgen list` says;
+* the Python call of a form loses a keyword; or
 * the call that `ptxgen example` gives for a form has the same operands in another order.
 """
 
@@ -16,6 +17,7 @@ from functools import cached_property
 
 from ptxgen import Project, Settings
 from ptxgen.cxx import calls
+from ptxgen.dsl.spelling import python_call
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.spec.operands import Operand
 
@@ -77,8 +79,21 @@ def breakage(old, new, random, clang):
     """How the edit from `old` to `new` breaks callers; empty if no way was found."""
     headers = [{path: data for path, data in state.files.items() if path.parts[0] == "include"} for state in (old, new)]
     if headers[0] == headers[1]:
-        return ""
-    return _narrowed(old, new) or _reordered(old, new) or _recompiled(old, new, random, clang)
+        return _loses_a_keyword(old, new)
+    in_cxx = _narrowed(old, new) or _reordered(old, new) or _recompiled(old, new, random, clang)
+    return in_cxx or _loses_a_keyword(old, new)
+
+
+def _loses_a_keyword(old, new):
+    def names(state):
+        variants = state.project.catalog.instruction(state.stem).variants
+        return {name for variant in variants for name in (*variant.product.slots, *variant.declarations)}
+
+    gone = names(old) - names(new)
+    for site in (example.site for example in old.examples) if gone else ():
+        if lost := gone & python_call(site, pinned=True).keywords.keys():
+            return f"the Python call of {site.form.id} loses the keyword {min(lost)}"
+    return ""
 
 
 def _version(text):
