@@ -15,7 +15,7 @@ def main():
     parser.add_argument("--sample", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     arguments, project, failed = parser.parse_args(), Project(), False
-    sys.path.append(str(Path(__file__).parents[2] / "generated/python"))
+    sys.path.insert(0, str(Path(__file__).parents[2] / "generated/python"))
     for name in arguments.languages:
         language = sweep.Language(name, project)
         first = probes.first_of_each(project, language.has)

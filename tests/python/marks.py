@@ -5,7 +5,7 @@ CARRIERS = {
     **dict.fromkeys(("u8", "s8", "s16", "f16", "bf16"), "u16"),
     **{"s32": "u32", "s64": "u64"},
 }
-_LETTERS = {"pred": "b", "u16": "h", "u32": "r", "u64": "l", "f32": "f", "f64": "d"}
+LETTERS = {"pred": "b", "u16": "h", "u32": "r", "u64": "l", "f32": "f", "f64": "d"}
 
 
 def source(type_name, name, element):
@@ -15,7 +15,7 @@ def source(type_name, name, element):
         load = "{ .reg .b32 word; ld.volatile.global.b32 word, [$1]; setp.ne.b32 $0, word, 0; }\nmov.pred $0, $0;"
     else:
         load = f"ld.volatile.global.{carrier} $0, [$1];"
-    return f"{load} // source {name} {element}", f"={_LETTERS[carrier]},l"
+    return f"{load} // source {name} {element}", f"={LETTERS[carrier]},l"
 
 
 def sink(type_name, name, element, first=0):
@@ -25,4 +25,4 @@ def sink(type_name, name, element, first=0):
         store = f"@{value} st.volatile.global.b32 [{address}], 1;\nmov.pred {value}, {value};"
     else:
         store = f"st.volatile.global.{carrier} [{address}], {value};"
-    return f"{store} // sink {name} {element}", f"l,{_LETTERS[carrier]}"
+    return f"{store} // sink {name} {element}", f"l,{LETTERS[carrier]}"

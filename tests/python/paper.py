@@ -45,7 +45,7 @@ class Paper:
         )
         self._kind, self._build = values.Kind, targets.Build
         self.library = library.Library(name, tables.INDEX, facts.FACTS, facts.EQUIVALENCE, self)
-        self.target, self.ptx, self.toolkit = target, ptx, toolkit
+        self.target, self.ptx, self.toolkit, self.scalars = target, ptx, toolkit, {}
 
     def __getattr__(self, name):
         return self.library.attribute(name)

@@ -22,7 +22,7 @@ class Language:
         toolkits = project.catalog.tables.toolkits
         targets = dict.fromkeys((*_PREFERRED, *kernels.TARGETS))
         self.versions = {target: toolkits[Version(*kernels.toolkit(target))] for target in targets}
-        self._target_for = functools.cache(
+        self.target_for = functools.cache(
             lambda gate: next((target for target, ptx in self.versions.items() if gate.allows(target, ptx)), None)
         )
 
@@ -30,7 +30,7 @@ class Language:
         """Why the language cannot have the form; None if it can."""
         if self.name == "triton" and not form.is_elementwise:
             return "it is not elementwise"
-        if self._target_for(form.gate):
+        if self.target_for(form.gate):
             return None
         if any(target in form.gate.versions for target in self.versions) and not form.gate.removed:
             return f"it needs a PTX version after {max(self.versions.values())}"
@@ -45,7 +45,7 @@ class Language:
         calls = [probes.Probe(probes.site(self.project, form), chooser.choice(("pinned", "opcode"))) for form in forms]
 
         def group(probe):  # one kernel cannot mix CTA groups
-            return self._target_for(probe.form.gate), "cta_group::2" in probe.form.opcode
+            return self.target_for(probe.form.gate), "cta_group::2" in probe.form.opcode
 
         for (target, _), members in itertools.groupby(sorted(calls, key=group), group):
             pending = list(members)

@@ -81,6 +81,7 @@ def types_of(result):
         ),
         ('ptx.call("mov.b64", (u32, u32))', "mov.b64 out0, {u32, u32};", "=l,r,r", "u64"),
         # Where the guard is false, the output keeps the value of the input that is tied to it.
+        ("ptx.popc(u32, guard=pred)", "@pred popc.b32 out0, u32;", "=r,0,r,b", "u32"),
         (
             "ptx.ld(global_f32, guard=pred, otherwise=f32)",
             "@pred ld.global.b32 out0, [pointer];",
@@ -115,7 +116,7 @@ def test_a_call_becomes_its_statement(call, text, constraints, returned):
         ('ptx.ld(global_f32, sem="acquire")', "needs scope='cta', 'cluster', 'gpu' or 'sys'"),
         ('ptx.ld(global_f32, scopes="gpu")', "has no keyword `scopes`; did you mean `scope`?"),
         ("ptx.atom(global_s32, 1)", "needs op="),
-        ("ptx.ld(global_f32, guard=pred)", "with a `guard`, give `otherwise`"),
+        ("ptx.ld(global_f32, otherwise=f32)", "`otherwise` needs a `guard`"),
         ("ptx.st(global_f32, f32, guard=u32)", "`guard` takes a bool"),
         ('ptx.call("add.s33", s32, s32)', "no form has this opcode; `ptxgen find 'add.s33'` names the nearest"),
         ('ptx.call("")', "there is no such instruction"),

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import cutlass
 from cutlass import cute
 from cutlass._mlir import ir
 from cutlass._mlir.dialects import llvm
+from cutlass.base_dsl import Arch
 from cutlass.base_dsl.dsl import BaseDSL
 from cutlass.base_dsl.typing import as_numeric
 from cutlass.cutlass_dsl import dsl_user_op
@@ -44,6 +46,11 @@ _TYPES = {
 }
 _NAMES = {type_: name for name, type_ in _TYPES.items()}
 _REGISTERS = {type_: Kind("register", name) for name, type_ in _TYPES.items()}
+# The types that a constraint's letter takes as they are, with that letter's own type. MLIR's integers have no sign.
+_CARRIERS = {
+    _TYPES[name]: _TYPES[name.replace("s", "u")]
+    for name in ("pred", "u16", "u32", "u64", "s16", "s32", "s64", "f32", "f64")
+}
 _WINDOWS = {
     cutlass.AddressSpace.generic: "generic",
     cutlass.AddressSpace.gmem: "global",
@@ -62,6 +69,7 @@ class CuteBackend:
     """The context of a call is its `loc` and `ip`, as a dictionary."""
 
     types = _TYPES
+    scalars = _REGISTERS
     least_outputs = 0
     takes_pairs = False
     how_to_build_for = 'compile with options="--gpu-arch {0}", or set CUTE_DSL_ARCH={0}'
@@ -95,25 +103,28 @@ class CuteBackend:
         return value
 
     def build(self, context: Any) -> Build:
-        return Build(BaseDSL._get_dsl().get_arch_enum().name, _PTX, _TOOLKIT)
+        dsl = _dsl()
+        return _build(dsl.compile_options.gpu_arch or dsl.envar.arch)
 
     def emit(self, statement: Statement, values: Sequence[Any], context: Any) -> Sequence[Any]:
-        types = [_TYPES[output.carrier].mlir_type for output in statement.outputs]
-        result = llvm.inline_asm(
-            llvm.StructType.get_literal(types) if len(types) > 1 else types[0] if types else None,
-            [_carried(bound, values, context).ir_value(**context) for bound in statement.inputs],
-            statement.text,
-            statement.constraints,
-            has_side_effects=statement.effect != "pure",  # the clobber alone does not keep two loads apart
-            **context,
-        )
-        if len(types) > 1:
-            registers = [llvm.extractvalue(type_, result, [place], **context) for place, type_ in enumerate(types)]
-        else:
-            registers = [result] if types else []
+        loc, ip, outputs = context["loc"], context["ip"], statement.outputs
+        types = [_TYPES[output.carrier].mlir_type for output in outputs]
+        attributes = {
+            "asm_string": ir.StringAttr.get(statement.text),
+            "constraints": ir.StringAttr.get(statement.constraints),
+        }
+        if statement.effect != "pure":  # the clobber alone does not keep two loads apart
+            attributes["has_side_effects"] = ir.UnitAttr.get()
+        operands = [_carried(bound, values, context).ir_value(loc=loc, ip=ip) for bound in statement.inputs]
+        results = [llvm.StructType.get_literal(types)] if len(types) > 1 else types
+        # What `llvm.inline_asm` does, in less time, which pays for the checks of the call.
+        operation = ir.Operation.create("llvm.inline_asm", results, operands, attributes, loc=loc, ip=ip)
+        if len(types) <= 1:
+            return [_returned(outputs[0], operation.result, values, context)] if types else []
+        together = operation.result
         return [
-            _returned(output, _TYPES[output.carrier](register), values, context)
-            for output, register in zip(statement.outputs, registers, strict=True)
+            _returned(output, llvm.extractvalue(types[place], together, [place], loc=loc, ip=ip), values, context)
+            for place, output in enumerate(outputs)
         ]
 
     def vector(self, elements: list[Any]) -> Any:
@@ -150,30 +161,42 @@ class Carried:
         return Carried(self.marked._replace(parts=parts))
 
 
+_dsl = functools.cache(BaseDSL._get_dsl)
+
+
+@functools.cache
+def _build(arch: str) -> Build:
+    return Build(Arch.from_string(arch).name, _PTX, _TOOLKIT)
+
+
 def _carried(bound: Input, values: Sequence[Any], context: Any) -> Any:
-    """The value in a type that the constraint's letter takes. MLIR's integers have no sign."""
-    carrier = _TYPES[bound.carrier]
-    value = values[bound.position] if bound.position >= 0 else bound.number
-    if not bound.type:
+    """The value in a type that the constraint's letter takes."""
+    position, type_name, carrier_name, number = bound
+    carrier, value = _TYPES[carrier_name], values[position] if position >= 0 else number
+    if _CARRIERS.get(type(value)) is carrier:
+        return value
+    if not type_name:
         value = value.toint(**context)
         return value if value.width == carrier.width else carrier(value)
     if isinstance(value, int | float):
-        type_ = _TYPES[bound.type]
+        type_ = _TYPES[type_name]
         value = type_(value if type_.is_float else value % 2**type_.width)
-    if type(value) is carrier or (type(value).is_integer and value.width == carrier.width):
+    if _CARRIERS.get(type(value)) is carrier:
         return value
     if value.width == 8:
         return carrier(value.bitcast(cutlass.Uint8, **context))
     return value.bitcast(carrier, **context)
 
 
-def _returned(output: Output, value: Any, values: Sequence[Any], context: Any) -> Any:
+def _returned(output: Output, register: Any, values: Sequence[Any], context: Any) -> Any:
+    carrier, type_ = _TYPES[output.carrier], _TYPES[output.type]
     if output.space in _SPACES:
-        return cute.make_ptr(values[output.like].dtype, value, _SPACES[output.space], **context)
-    if (type_ := _TYPES[output.type]) is type(value):
-        return value
-    if type_.is_integer:
-        return type_(value.value)
+        return cute.make_ptr(values[output.like].dtype, carrier(register), _SPACES[output.space], **context)
+    if _CARRIERS.get(type_) is carrier:
+        return type_(register)
+    value = carrier(register)
+    if type_.width == 8 and type_.is_integer:
+        return type_(value)
     return (cutlass.Uint8(value) if type_.width == 8 else value).bitcast(type_, **context)
 
 

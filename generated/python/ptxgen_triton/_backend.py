@@ -11,6 +11,7 @@ import functools
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import triton.language as tl
@@ -77,6 +78,7 @@ class TritonBackend:
     """The context of a call is the code generator that is tracing the kernel."""
 
     types = _TYPES
+    scalars = MappingProxyType({})  # every value is a `tl.tensor`
     least_outputs = 1
     takes_pairs = True
     how_to_build_for = "compile for {0}"

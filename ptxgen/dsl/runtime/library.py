@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import functools
 import importlib
 import re
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from .meanings import Meanings
 
 _NO_ARGUMENTS = Request((), {})
+_PYTHON_TYPES = frozenset([int, float, bool, str, tuple, list, type(None)])
 
 
 class Library:
@@ -81,7 +81,7 @@ class Library:
 
     def _docstring(self, function: str) -> str:
         if not (entries := self.entries(function)):
-            close = difflib.get_close_matches(function, self.functions(function) or self.index, 3)
+            close = choice.close_to(function, self.functions(function) or self.index, 3)
             advice = f"; did you mean {choice.listed(close)}?" if close else ""
             raise AttributeError(f"module {self.package!r} has no attribute {function!r}{advice}", name=function)
         return names.docstring(entries)
@@ -113,8 +113,8 @@ class Library:
 
     def _opcode(self, arguments: Sequence[Any]) -> tuple[str, Sequence[Any]]:
         """The opcode, with the special register that may follow it, and the other arguments."""
-        opcode = self.backend.plain(arguments[0]) if arguments else None
-        if not isinstance(opcode, str):
+        opcode = arguments[0] if arguments else None
+        if not (isinstance(opcode, str) or isinstance(opcode := self.backend.plain(opcode), str)):
             raise PtxError(f"the first argument is an opcode, such as 'add.s32', not {type(opcode).__name__}")
         may_be_text = len(arguments) > 1 and self.backend.kind(arguments[1]) is None
         if may_be_text and isinstance(register := self.backend.plain(arguments[1]), str):
@@ -125,8 +125,11 @@ class Library:
         self, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any], context: Any, by_opcode: bool = False
     ) -> Any:
         """All but the first call of each kind find their statement ready."""
-        values: list[Any] = []
-        kinds = tuple([self._kind(argument, values, context) for argument in (*arguments, *keywords.values())])
+        values = [*arguments, *keywords.values()]
+        kinds = tuple(map(self.backend.scalars.get, map(type, values)))
+        if None in kinds:
+            given, values = values, []
+            kinds = tuple([self._kind(argument, values, context) for argument in given])
         build = self.backend.build(context)
         key = (name, by_opcode, kinds, tuple(keywords), build)
         try:
@@ -141,12 +144,13 @@ class Library:
             raise PtxError(f"{name}: {error}") from None
         for message, category in found.warnings:
             warnings.warn(message, category, stacklevel=4)
-        return self._shaped(found.returned, outputs)
+        return outputs[0] if found.returned == 0 else self._shaped(found.returned, outputs)
 
     def _kind(self, value: Any, values: list[Any], context: Any) -> Any:
         """A Kind, or nested tuples of them. Appends what they describe to `values`."""
-        if (kind := self.backend.kind(value)) is None:
-            value = self.backend.plain(value)
+        is_python = type(value) in _PYTHON_TYPES  # asking the DSL about these would take longest
+        if is_python or (kind := self.backend.kind(value)) is None:
+            value = value if is_python else self.backend.plain(value)
             if isinstance(value, tuple | list):
                 return tuple([self._kind(element, values, context) for element in value])
             if value is None or isinstance(value, bool | str):

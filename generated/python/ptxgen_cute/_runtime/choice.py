@@ -96,6 +96,12 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+def close_to(word: str, known: Iterable[str], most: int) -> list[str]:
+    import difflib  # only mistakes pay for it
+
+    return difflib.get_close_matches(word, list(known), most)
+
+
 def signature(parameters: Iterable[Operand]) -> str:
     def spell(operand: Operand) -> str:
         default = "=()" if operand.role == "tie" else "" if operand.default is None else f"={operand.default}"

@@ -96,18 +96,16 @@ class _Builder:
 
     def _check_guard(self) -> None:
         guard, otherwise = self.request.guard, self.request.otherwise
-        has_outputs = any(operand.role == "out" for operand in self.form.operands)
         if guard is None:
             if otherwise is not None:
                 raise PtxError("`otherwise` needs a `guard`")
         elif isinstance(guard, list) or guard.kind[:2] not in (("register", "pred"), ("word", True), ("word", False)):
             raise PtxError("`guard` takes a bool, such as the result of a comparison")
-        elif has_outputs and otherwise is None:
-            raise PtxError("with a `guard`, give `otherwise`: what to return where the guard is false")
 
     def _modifiers(self, operand: Operand) -> str:
         modifiers = self.form.body.constraints.get(operand.name, _MODIFIERS.get(operand.role, ""))
-        return modifiers.replace("=", "+") if operand.name in self.given else modifiers
+        may_stay = operand.name in self.given or self.request.guard is not None  # then it starts as given, or as zero
+        return modifiers.replace("=", "+") if may_stay else modifiers
 
     def _carrier(self, operand: Operand) -> str:
         if not operand.space and operand.type.kind in ("bool", "float"):

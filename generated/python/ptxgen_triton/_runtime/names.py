@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from . import forms
-from .choice import Candidate, Request, listed, modifiers
+from .choice import Candidate, Request, close_to, listed, modifiers
 from .forms import Form, Operand
 from .tables import Call, Facts, Instruction, PtxError, Row, Slot, Variant, alternatives, holds, parameter_name
 from .values import describe
@@ -77,7 +76,7 @@ def _why_none(reached: Sequence[Entry], request: Request, facts: Facts) -> str:
             known.setdefault(parameter_name(declaration.name), [])
     for word, argument in request.keywords.items():
         if word not in known:
-            close = difflib.get_close_matches(word, known, 1)
+            close = close_to(word, known, 1)
             return f"has no keyword `{word}`" + (f"; did you mean `{close[0]}`?" if close else "")
         alone = Request((), {word: argument})
         if not any(e.rows(given) for e in reached if (given := modifiers(e.variant, alone, facts)) is not None):

@@ -36,4 +36,4 @@ class Options(TypedDict, total=False):
 
     dtype: Any  # the type of the first result, where the instruction gives only bits
     guard: Predicate  # the instruction runs only where this is true
-    otherwise: Any  # what a guarded call returns elsewhere
+    otherwise: Any  # what a guarded call returns elsewhere; by default zero
