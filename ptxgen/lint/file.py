@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import bisect
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from tree_sitter import Node
-
-from ptxgen.lint.operations import Operation, Wrappers, in_asm
+from ptxgen.lint.bodies import Bodies, Body
+from ptxgen.lint.operations import Operation, in_asm
+from ptxgen.lint.wrappers import Wrappers
 from ptxgen.match.matcher import Matcher
 from ptxgen.scan import conditions, cxx, foreign, python
 from ptxgen.scan.analysis import Analysis, Matched
-from ptxgen.scan.functions import Function, Outline, callee
+from ptxgen.scan.functions import Function, Outline, outline
 from ptxgen.scan.model import Condition, Source
 from ptxgen.spec.gates import Target, Version
 from ptxgen.spec.protocol import Fact
 
-_TRANSPARENT = re.compile(r"^(?:::)?(?:__|ptxgen::|cuda::ptx::)|_cast$")
+CLUSTER_MAPPER = "map_shared_rank"  # ends the names of CUDA's own functions that map an address to another block
 
 
 @dataclass(frozen=True)
@@ -50,17 +48,16 @@ class File:
     @cached_property
     def borrowed_names(self) -> set[str]:
         """The registers and labels that some statement uses without defining them."""
-        found = set()
-        for analysis, instruction in self.instructions():
-            statement, block = instruction.statement, analysis.block
-            own = {item.label for item in block.items} | analysis.bindings.keys()
-            names = set(analysis.registers(" ".join((statement.guard, *statement.operands)))) - own
-            found |= {name for name in names if not block.declaration(name)}
+        found: set[str] = set()
+        for analysis in self.statements:
+            statements = (instruction.statement for instruction in analysis.instructions)
+            used = analysis.registers(" ".join(text for own in statements for text in (own.guard, *own.operands)))
+            found |= {name for name in set(used) - analysis.bindings.keys() if not analysis.block.defines(name)}
         return found
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.source)
+        return outline(self.source)
 
     def function_at(self, offset: int) -> Function | None:
         return None if self.source.is_python else self.outline.function_at(offset)
@@ -68,30 +65,39 @@ class File:
     @cached_property
     def operations(self) -> list[Operation]:
         """The matched instructions and the wrapper calls, in the order in which they stand."""
-        found = [operation for analysis in self.statements for operation in in_asm(analysis)]
-        if not self.source.is_python and (prefixes := self._wrappers.prefixes(self.source.text)):
-            found += self._wrappers.calls(self.source, self.outline, prefixes)
-        return sorted(found, key=lambda operation: operation.site)
+        own = [operation for analysis in self.statements for operation in in_asm(analysis)]
+        wants_all = bool(self.build.targets)
+        calls = self._wrapper_calls(wants_all)
+        if calls is not None and not wants_all and any(map(_concerns_plain_accesses, own + calls)):
+            calls = self._wrapper_calls(wants_all=True)
+        return sorted(own + (calls or []), key=lambda operation: operation.site)
 
-    def operations_in(self, function: Function) -> list[Operation]:
-        first, last = (
-            bisect.bisect_left(self.operations, offset, key=lambda operation: operation.site)
-            for offset in (function.node.start_byte, function.node.end_byte)
-        )
-        return self.operations[first:last]
+    def _wrapper_calls(self, wants_all: bool) -> list[Operation] | None:
+        if self.source.is_python:
+            return list(self._wrappers.in_python(self.source, wants_all))
+        if not self._prefixes:
+            return None
+        wants_all = wants_all or CLUSTER_MAPPER in self.source.text
+        return list(self._wrappers.in_cxx(self.source, self.outline, self._prefixes, wants_all))
 
-    def with_fact(self, kind: str) -> Iterator[tuple[Operation, Fact, Function]]:
-        """The operations that have a protocol fact of this kind, and stand in a function that can be made out."""
-        for operation in self.operations:
-            for fact in operation.facts(kind):
-                if function := self.function_at(operation.site):
-                    yield operation, fact, function
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        return self._wrappers.prefixes(self.source.text)
 
-    def opaque_calls(self, function: Function) -> list[Node]:
-        """The calls that may do anything: those of neither a wrapper, nor one of CUDA's `__` functions, nor a cast."""
-        known = {operation.site for operation in self.operations_in(function)}
-        return [
-            call
-            for call in function.nodes("call_expression")
-            if call.start_byte not in known and not _TRANSPARENT.search(callee(call))
-        ]
+    @cached_property
+    def bodies(self) -> list[Body]:
+        if self.source.is_python:
+            return []
+        is_wrapper = partial(self._wrappers.is_wrapper, prefixes=self._prefixes)
+        return list(Bodies(self.outline.functions, self.operations, is_wrapper))
+
+    def with_fact(self, kind: str) -> Iterator[tuple[Operation, Fact, Body]]:
+        """The operations that have a protocol fact of this kind, in each function that runs them."""
+        if any(operation.facts(kind) for operation in self.operations):
+            for body in self.bodies:
+                yield from ((operation, fact, body) for operation in body.operations for fact in operation.facts(kind))
+
+
+def _concerns_plain_accesses(operation: Operation) -> bool:
+    """Whether a rule will hold the file's loads, stores and fences against it."""
+    return any(operation.facts(kind) for kind in ("awaits_grid", "proxy", "remote"))

@@ -10,8 +10,8 @@ from ptxgen.errors import InputError, Invalid, Problem, unknown
 from ptxgen.lint import rules
 from ptxgen.lint.file import Build, File
 from ptxgen.lint.model import ERROR, Fault, Finding
-from ptxgen.lint.operations import Wrappers
 from ptxgen.lint.silence import Silence
+from ptxgen.lint.wrappers import Wrappers
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.scan import files
 from ptxgen.scan.model import Source
@@ -42,7 +42,7 @@ class Linter:
     def __init__(self, catalog: CheckedCatalog, settings: Settings) -> None:
         self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
         self._exclude, self._matcher = settings.lint_exclude, catalog.matcher
-        self._wrappers = Wrappers(self._matcher, settings.namespace, wants_all=bool(settings.targets))
+        self._wrappers = Wrappers(self._matcher, settings.namespace)
         flags = frozenset(settings.lint_build_flags) - {"none"}
         if strangers := sorted(flags.difference(hazards.FLAGS)):
             raise InputError.of(unknown("build flag", strangers[0], [*hazards.FLAGS, "none"]))

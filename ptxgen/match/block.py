@@ -52,6 +52,9 @@ class Block:
     def declaration(self, name: str) -> Declared | None:
         return next((declared for declared in self.declared if declared.declares(name)), None)
 
+    def defines(self, name: str) -> bool:
+        return bool(self.declaration(name)) or any(item.label == name for item in self.items)
+
 
 def parse(text: str) -> Block:
     block = Block()

@@ -46,6 +46,7 @@ class Leeway:
     wider: bool
     narrower: bool  # 32 bits for 64
     floats: bool  # for integers, since the opcode names bits and no integer type
+    only_integers: bool  # the opcode names no other type, although its form may, as `ld.u32` is `ld.b32`
 
     @classmethod
     def of(cls, words: Words, spellings: Spellings) -> Leeway:
@@ -53,6 +54,7 @@ class Leeway:
             words[0] in spellings.wider_registers,
             any(set(opcode.split(".")) <= set(words) for opcode in spellings.narrower_registers),
             not {"b32", "b64"}.isdisjoint(words),
+            {word[0] for word in words if spellings.kind(word) == "type"} in ({"u"}, {"s"}),
         )
 
 
@@ -67,12 +69,21 @@ def holds(type_: str, operand: Operand, leeway: Leeway) -> bool:
     bits = int(type_[1:])
     if operand.space:
         return not type_.startswith("f") and (bits == 64 or (bits == 32 and operand.space not in ("generic", "global")))
-    is_integer = operand.type and operand.type.kind in ("signed", "unsigned", "integer")
-    if type_.startswith("f") and is_integer and not leeway.floats:
+    if type_.startswith("f") and not _takes_floats(operand, leeway):
         return False
     if bits > operand.bits:
-        return leeway.wider
+        return leeway.wider and not (type_.startswith("f") and operand.type and operand.type.kind == "float")
     return bits == operand.bits or operand.bits > 128 or (leeway.narrower and (bits, operand.bits) == (32, 64))
+
+
+def _takes_floats(operand: Operand, leeway: Leeway) -> bool:
+    if not operand.type:
+        return True
+    if operand.type.kind in ("signed", "unsigned", "integer"):
+        return leeway.floats
+    if operand.count:
+        return True
+    return operand.type.takes_float if operand.type.kind == "opaque" else not leeway.only_integers
 
 
 def needed(operand: Operand) -> str:

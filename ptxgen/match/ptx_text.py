@@ -15,6 +15,8 @@ COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 REGISTER = re.compile(r"(?<![\w.$])[%A-Za-z_$][\w$]*")  # or any other name in an operand
 # Braces of scopes, and labels, which may hold the %= or %0 that makes them unique.
 _LEAD_IN = re.compile(r"(?:[\s{}]|[\w$%=]+\s*:(?!:))*", re.ASCII)
+_NO_SEPARATOR = re.compile(r"[\w\]}] (?=[\w%\[{@])|[\]}](?=[\w%\[{])")
+_STRAY_COMMA = re.compile(r",\s*[,;}\]]")
 _STATEMENT = re.compile(
     r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z](?:[\w:]|%(?=[0-9]))*(?:\s*\.[\w:%]+)*)"
     r"(?P<operands>[\s{\[%(].*)?",
@@ -87,6 +89,16 @@ def statement(text: str) -> Statement:
     if opcode.startswith("%"):
         return Statement("", (opcode,))
     return Statement(opcode, split_operands(match["operands"] or ""), guard)
+
+
+def flaw(text: str, parsed: Statement) -> str:
+    """What is wrong with the punctuation of an instruction's text, which `statement` reads leniently."""
+    for operand in parsed.operands:
+        if gap := _NO_SEPARATOR.search(operand):
+            return f"a comma or a semicolon is missing before {operand[gap.end() :].split()[0][:40]}"
+        if operand.count("[") != operand.count("]"):
+            return "a bracket has no partner"
+    return "a comma has no operand after it" if _STRAY_COMMA.search(text) else ""
 
 
 def split_operands(text: str) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ class _FileSpec(schema.Closed):
     spellings: list[_RuleSpec] = Field([])
     wider_registers: schema.Words = Field([])
     narrower_registers: schema.Words = Field([])
+    jumps: schema.Words = Field([])
     unwrapped: dict[str, schema.Text] = Field({})
     operators: dict[str, schema.Text] = Field({})
 
@@ -43,6 +44,7 @@ class Spellings(Equivalence):
     def __init__(self, folders: Iterable[Path] = ()) -> None:
         super().__init__([], {}, {})
         self.unwrapped: dict[str, str] = {}  # opcodes that have no wrapper by design, each with what to do instead
+        self.jumps: set[str] = set()  # those of them whose operand is a label
         self.wider_registers: set[str] = set()  # opcodes whose registers may be wider than their type
         self.narrower_registers: set[str] = set()  # those that take a 32-bit register for a 64-bit value
         self._operators: dict[str, str] = {}
@@ -67,6 +69,7 @@ class Spellings(Equivalence):
                 self._operators[re.compile(pattern).pattern] = text
             except re.error as error:
                 raise InputError.of(f"not a regular expression: {error}", read.at("operators", pattern)) from None
+        self.jumps.update(schema.words(spec.jumps))
         self.wider_registers.update(schema.words(spec.wider_registers))
         self.narrower_registers.update(schema.words(spec.narrower_registers))
         self.unwrapped |= {root: advice for roots, advice in spec.unwrapped.items() for root in roots.split()}

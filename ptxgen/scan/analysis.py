@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ptxgen.asm.flow import Flow, Step
 from ptxgen.asm.statement import CARRY_FLAG
-from ptxgen.match import block, constraints
+from ptxgen.match import block, constraints, ptx_text
 from ptxgen.match.matcher import Matcher, Meaning
 from ptxgen.match.ptx_text import REGISTER, Statement
 from ptxgen.scan import template
@@ -29,11 +29,12 @@ class Matched:
     offset: int  # in the source
     meaning: Meaning | None  # None if no form has the opcode
     is_exact: bool  # false if an operand is part of the opcode, so that the form is one of several
+    flaw: str = ""  # what is wrong with the punctuation of its operands
 
     @property
     def lines_up(self) -> bool:
         """Whether the role of each operand is known."""
-        return self.meaning is not None and len(self.meaning.operands) == len(self.statement.operands)
+        return self.meaning is not None and not self.flaw and len(self.meaning.operands) == len(self.statement.operands)
 
     def texts(self, *roles: str) -> list[str]:
         """The operands that have one of these roles: `in`, `out` or `inout`."""
@@ -103,7 +104,9 @@ class Analysis:
         is_exact = not _SPLICED.search(opcode)
         opcodes = [opcode] if is_exact else (_SPLICED.sub(value, opcode) for value in _STAND_INS)
         meanings = (self.matcher.meaning(replace(statement, opcode=text), self.register_types) for text in opcodes)
-        return Matched(item, replace(statement, opcode=opcode), offset, next(filter(None, meanings), None), is_exact)
+        meaning = next(filter(None, meanings), None)
+        flaw = ptx_text.flaw(self.template.text[item.index : item.end], statement) if meaning else ""
+        return Matched(item, replace(statement, opcode=opcode), offset, meaning, is_exact, flaw)
 
     def _literal(self, spliced: re.Match[str]) -> str:
         binding = self.bindings.get(spliced[0])

@@ -46,6 +46,20 @@ def conditions_at(source: Source) -> Callable[[int], tuple[Condition, ...] | Non
     return at
 
 
+def defining_conditions(source: Source) -> dict[str, tuple[Condition, ...]]:
+    """For each flag that the file defines in one place alone, as in `#define HAS_TMA 1`, the `#if`s around that."""
+    directives = _Directives.of_whole(source)
+    flags = {
+        name: [macro for macro in rivals if source.text[macro.start : macro.end].strip() != "0"]
+        for name, rivals in directives.macros.items()
+    }
+    return {
+        name: macros[0].conditions
+        for name, macros in flags.items()
+        if len(macros) == 1 and [token.text for token in macros[0].body] in ([], ["1"])
+    }
+
+
 class _Directives:
     """What the directives of a file have said so far."""
 
@@ -54,6 +68,14 @@ class _Directives:
         self.nesting = conditions.Nesting()
         self.macros: dict[str, list[Macro]] = {}  # several for a name that is defined in several branches
         self.includes: list[str] = []
+
+    @classmethod
+    def of_whole(cls, source: Source) -> _Directives:
+        directives = cls(source)
+        for found in _LANDMARK.finditer(source.text):
+            if found.lastgroup == "directive":
+                directives.follow(found)
+        return directives
 
     def follow(self, directive: re.Match[str]) -> Macro | None:
         keyword, text = directive_parts(directive[0])
@@ -86,13 +108,9 @@ class _Directives:
 @functools.lru_cache(maxsize=1024)
 def _header(path: Path, modified: int) -> _Directives:
     try:
-        directives = _Directives(files.read(path))
+        return _Directives.of_whole(files.read(path))
     except InputError:  # the statement that needed it is reported as unread
         return _Directives(Source(path, ""))
-    for found in _LANDMARK.finditer(directives.source.text):
-        if found.lastgroup == "directive":
-            directives.follow(found)
-    return directives
 
 
 class _Reader:

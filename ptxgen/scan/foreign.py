@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from ptxgen.match import constraints
 from ptxgen.match.matcher import Matcher
 from ptxgen.match.ptx_text import Statement
 from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Source
+from ptxgen.scan.functions import outline
+from ptxgen.scan.model import Asm, Source
 
 _OTHER_MACHINE = re.compile(r"x86|i386|amd64|_M_X64|aarch64|__arm|__ARM|riscv|powerpc|ppc64|s390|mips|loongarch")
 _PTX_TYPE = re.compile(r"\.(?:pred|[bsuf](?:16|32|64))\b")
@@ -31,7 +33,22 @@ def is_ptx(analysis: Analysis) -> bool:
     if set(asm.clobbers) - {"memory"} and not has_own_letters:
         return False
     is_terminated = ";" in asm.template
-    return any(_looks_like_ptx(statement, analysis.matcher, is_terminated, has_own_letters) for statement in statements)
+    # No other assembly for CUDA files has both modifiers and semicolons, so this is PTX even with a misspelled name.
+    is_cuda = is_terminated and has_own_letters and may_hold_ptx(asm.source)
+    if is_cuda and any(len(statement.words) > 1 for statement in statements):
+        return True
+    if any(_looks_like_ptx(statement, analysis.matcher, is_terminated, has_own_letters) for statement in statements):
+        return True
+    # `add %0, %1, %2;` lacks its type in PTX, and is right on a CPU.
+    is_known = any(analysis.matcher.names_a_spec(statement.words[0]) for statement in statements)
+    return is_cuda and is_known and _is_device_code(asm)
+
+
+def _is_device_code(asm: Asm) -> bool:
+    if asm.source.is_python:
+        return True
+    function = outline(asm.source).function_at(asm.site)
+    return bool(function and _MENTIONS_CUDA.search(function.head) and "host" not in function.head.lower())
 
 
 def _looks_like_ptx(statement: Statement, matcher: Matcher, is_terminated: bool, has_own_letters: bool) -> bool:
@@ -47,6 +64,7 @@ def _looks_like_ptx(statement: Statement, matcher: Matcher, is_terminated: bool,
     return (has_modifiers or is_terminated) and bool(matcher.forms(statement.words))
 
 
+@functools.lru_cache(maxsize=1)
 def may_hold_ptx(source: Source) -> bool:
-    """Whether a statement of this file that cannot be read is worth reporting."""
+    """Whether the file is one for CUDA, going by its name or its words."""
     return source.path.suffix in (".cu", ".cuh", ".py") or bool(_MENTIONS_CUDA.search(source.text))

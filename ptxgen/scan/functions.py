@@ -1,6 +1,6 @@
 """The C++ around a statement or a call: its function, loops and variables, as tree-sitter's grammar sees them.
 
-Nothing is resolved across functions, and where the grammar loses its way there is no function, so callers stay silent.
+Where the grammar loses its way there is no function, so callers stay silent.
 """
 
 from __future__ import annotations
@@ -19,8 +19,7 @@ from tree_sitter import Language, Node, Parser
 from ptxgen.scan.model import Source
 
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_CONVERSION = re.compile(r"_cast\b|cvta|smem|shared|^u?int\w*_t$")
-_MAX_STEPS = 64  # a variable may be assigned from itself
+_SCOPES = (*_LOOPS, "compound_statement", "if_statement", "lambda_expression", "function_definition")
 
 
 @functools.cache
@@ -58,16 +57,17 @@ class Variable:
     dimensions: int  # of an array
     has_initialiser: bool
     values: list[Node]  # its initialiser, and whatever is assigned to it
+    node: Node  # its declaration
+
+    def is_in_scope_at(self, offset: int) -> bool:
+        scope = self.node.parent
+        while scope and scope.type not in _SCOPES:
+            scope = scope.parent
+        return bool(scope and self.node.end_byte <= offset < scope.end_byte)
 
     @property
     def is_indirect(self) -> bool:
         return "*" in self.declaration or "&" in self.declaration
-
-
-@dataclass(frozen=True)
-class Access:
-    offset: int
-    stores: bool
 
 
 class Outline:
@@ -92,6 +92,12 @@ class Outline:
         return self.functions[index] if index >= 0 and offset < self.functions[index].node.end_byte else None
 
 
+@functools.lru_cache(maxsize=1)
+def outline(source: Source) -> Outline:
+    """Parsing is slow, so those who ask about one file share its outline."""
+    return Outline(source)
+
+
 def _parameter_list(definition: Node) -> Node | None:
     declarator = definition.child_by_field_name("declarator")
     found = (node for node in descendants(declarator) if node.type == "function_declarator") if declarator else ()
@@ -103,6 +109,20 @@ class Function:
         self.node = node
         body = node.child_by_field_name("body") or node
         self.head = text(node)[: body.start_byte - node.start_byte]
+
+    @cached_property
+    def name(self) -> str:
+        """Without its class or namespace."""
+        parameters = _parameter_list(self.node)
+        declarator = parameters.parent.child_by_field_name("declarator") if parameters and parameters.parent else None
+        return text(declarator).partition("<")[0].rpartition("::")[2]
+
+    @cached_property
+    def parameter_names(self) -> list[str]:
+        """In their order. One without a name is empty."""
+        listed = _parameter_list(self.node)
+        declarations = [node for node in listed.named_children if node.type != "comment"] if listed else []
+        return [next((variable.name for variable in _declared(node)), "") for node in declarations]
 
     @property
     def is_kernel(self) -> bool:
@@ -141,27 +161,24 @@ class Function:
         node = self.node.named_descendant_for_byte_range(start, end)
         return node if node and (node.start_byte, node.end_byte) == (start, end) else None
 
-    def accesses(self, name: str) -> Iterator[Access]:
-        """The loads and stores through a pointer or an array: `p[i]`, `*p`, `*(p + i)` and `p->x`."""
-        for mention in self.mentions.get(name, ()):
-            node, depth = mention, 0
-            while (outer := node.parent) and (step := _dereferences(outer, node, depth)) is not None:
-                node, depth = outer, depth + step
-            variable = self.variables.get(name)
-            if not outer or depth < max(variable.dimensions if variable else 0, 1):
-                continue
-            operator = text(outer.child_by_field_name("operator"))
-            if outer.type != "sizeof_expression" and not (outer.type == "pointer_expression" and operator == "&"):
-                is_assigned = outer.type == "assignment_expression" and outer.child_by_field_name("left") == node
-                yield Access(mention.start_byte, is_assigned or outer.type == "update_expression")
-
-    def loops_around(self, offset: int) -> list[Node]:
-        """The innermost first."""
+    def around(self, offset: int, *types: str) -> list[Node]:
+        """The nodes of these types that hold the offset, the innermost first."""
         found, node = [], self.node.descendant_for_byte_range(offset, offset)
         while node:
-            found += [node] if node.type in _LOOPS else []
+            found += [node] if node.type in types else []
             node = node.parent
         return found
+
+    def loops_around(self, offset: int) -> list[Node]:
+        return self.around(offset, *_LOOPS)
+
+    def are_alternatives(self, earlier: int, later: int) -> bool:
+        """Whether the first place is in the `if` and the second in its `else`."""
+        for otherwise in self.around(later, "else_clause"):
+            then = otherwise.parent.child_by_field_name("consequence") if otherwise.parent else None
+            if then and then.start_byte <= earlier < then.end_byte:
+                return True
+        return False
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -177,72 +194,6 @@ class Function:
                 variables[text(target)].values.append(value)
         return variables
 
-    def origins(self, address: Node) -> Iterator[Node]:
-        """The expression, and then each that it takes its address from: through casts, offsets and variables.
-
-        After `char* row = (char*)tile + 64;`, the origins of `&row[i]` end with `row`, its initialiser and `tile`.
-        """
-        node: Node | None = address
-        for _ in range(_MAX_STEPS):
-            if node is None:
-                return
-            yield node
-            node = self._one_step_back(node)
-
-    def _one_step_back(self, node: Node) -> Node | None:
-        operator = text(node.child_by_field_name("operator"))
-        match node.type:
-            case "identifier":
-                variable = self.variables.get(text(node))
-                return variable.values[0] if variable and len(variable.values) == 1 else None
-            case "parenthesized_expression":
-                return node.named_children[0]
-            case "cast_expression":
-                return node.child_by_field_name("value")
-            case "call_expression" if len(arguments(node)) == 1 and _CONVERSION.search(callee(node)):
-                return arguments(node)[0]
-            case "binary_expression" if operator in ("+", "-"):
-                return node.child_by_field_name("left")
-            case "pointer_expression" if operator == "&":
-                return _object_of(node.child_by_field_name("argument"))
-            case "subscript_expression" if (base := _object_of(node)) and self._is_array(base):
-                return base
-        return None
-
-    def _is_array(self, node: Node) -> bool:
-        variable = self.variables.get(text(node))
-        return bool(variable and variable.dimensions and not variable.is_indirect)
-
-
-def _dereferences(outer: Node, inner: Node, depth: int) -> int | None:
-    """How many times the outer expression dereferences the inner one. None if it uses it in another way."""
-    operator = text(outer.child_by_field_name("operator"))
-    is_subject = outer.child_by_field_name("argument") == inner
-    match outer.type:
-        case "subscript_expression" if is_subject:
-            return 1
-        case "pointer_expression" | "field_expression" if is_subject and operator != "&":
-            return 0 if operator == "." else 1
-        case "parenthesized_expression":
-            return 0
-        case "cast_expression" | "argument_list" | "call_expression" if not depth and _is_cast(outer):
-            return 0
-        case "binary_expression" if not depth and operator in ("+", "-") and outer.child_by_field_name("left") == inner:
-            return 0
-    return None
-
-
-def _is_cast(node: Node) -> bool:
-    call = node.parent if node.type == "argument_list" else node
-    return node.type == "cast_expression" or bool(call and callee(call).endswith("_cast"))
-
-
-def _object_of(node: Node | None) -> Node | None:
-    """The `tile` of `tile[i].x`."""
-    while node and node.type in ("subscript_expression", "field_expression"):
-        node = node.child_by_field_name("argument")
-    return node
-
 
 def _declared(declaration: Node) -> Iterator[Variable]:
     declarators = declaration.children_by_field_name("declarator")
@@ -256,4 +207,5 @@ def _declared(declaration: Node) -> Iterator[Variable]:
             )
             value = outer.child_by_field_name("value")
             is_parameter, dimensions = declaration.type != "declaration", after.partition("=")[0].count("[")
-            yield Variable(text(name), shared + before, is_parameter, dimensions, bool(value), [value] if value else [])
+            values = [value] if value else []
+            yield Variable(text(name), shared + before, is_parameter, dimensions, bool(value), values, declaration)

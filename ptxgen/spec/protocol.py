@@ -11,7 +11,9 @@ from ptxgen.spec import conditions
 # Each kind, with what follows it. docs/spec-reference.rst says what they mean.
 KINDS = {
     "synchronizes": "",
+    "fences_async": "",
     "polls": "",
+    "read_only": "",
     "unordered": "",
     "cancels": "",
     "awaits_grid": "",

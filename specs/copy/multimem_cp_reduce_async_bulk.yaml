@@ -26,6 +26,7 @@ rules:
 requires:
   always: sm_90 ptx 9.1
   sem: ptx 9.3
+protocol: proxy async src
 variants:
   - syntax: multimem.cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group.<op>.<subnormals>.<type>
       [dst], [src], size

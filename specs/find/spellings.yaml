@@ -58,6 +58,7 @@ spellings:
   - opcodes: ld.L2::cache_hint st.L2::cache_hint atom.L2::cache_hint red.L2::cache_hint
       ld.v8 st.v8 ld.v4.b64 ld.v4.u64 ld.v4.s64 ld.v4.f64 st.v4.b64 st.v4.u64 st.v4.s64 st.v4.f64
       atom.v2 atom.v4 atom.v8 red.v2 red.v4 red.v8 ld.mmio st.mmio
+      prefetch.L2::evict_last prefetch.L2::evict_normal
       st.async.release red.async.release multimem.ld_reduce multimem.st multimem.red
     default: global
     note: This form works on global memory alone, so the same pointer serves with or without .global.
@@ -67,6 +68,8 @@ spellings:
     note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
 
   # Other defaults and names.
+  - opcodes: wgmma
+    default: aligned
   - opcodes: tcgen05.commit
     same: {"multicast::cluster": "multicast::cluster::16b"}
   - opcodes: fabric.tensor
@@ -113,6 +116,7 @@ spellings:
 
   # Results that do not depend on the sign.
   - opcodes: add sub addc subc mul.lo mad.lo madc.lo atom.add red.add multimem.add cp.reduce.add redux.add
+      mapa
     unless: sat
     same: {u16: s16, u32: s32, u64: s64}
   - opcodes: setp.eq setp.ne
@@ -127,6 +131,9 @@ wider_registers: ld ldu st cvt suld sust
 
 # These take a 32-bit register where their spec has a 64-bit value.
 narrower_registers: st.bulk
+
+# These take a label.
+jumps: bra
 
 unwrapped:
   bra brx call ret: Write the control flow in C++, or keep a loop in one asm statement with a snippet of your own.

@@ -36,7 +36,7 @@ requires:
 call:
   - ld_nc_<L2::cache_hint>(...)
   - ld_nc_<L1>_<L2::cache_hint>_<prefetch_size>(space, addr, policy) if named and L1 or named and prefetch_size
-protocol: unordered
+protocol: [unordered, read_only]
 variants:
   - syntax: ld.<space>{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy}
   - syntax: ld.<space>{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{, policy}

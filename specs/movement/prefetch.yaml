@@ -9,7 +9,7 @@ effect: memory
 elementwise: space!=local
 operands:
   addr: <space> const void* -- Any byte of the line.
-protocol: unordered
+protocol: [unordered, not_local addr if tensormap]
 variants:
   - syntax: prefetch.<space>.<level> [addr]
     modifiers: {space: global local generic, level: L1 L2}

@@ -18,7 +18,7 @@ modifiers:
   scope: cta cluster gpu sys
 protocol:
   - synchronizes
-  - proxy_fence async if proxy and async or async::generic
+  - proxy_fence async if proxy and async and space!=global or async::generic
 variants:
   - syntax: fence{.<sem>}.<scope>
     modifiers: {sem: sc acq_rel acquire release}

@@ -47,6 +47,7 @@ requires:
   vector=scale_vec::1X|scale_vec::2X|scale_vec::4X: sm_100a sm_103a sm_107a sm_110a
   vector=block16|block32: ptx 8.8
   kind=kind::ti16 or collector_b or decompress::lut::b: sm_107f ptx 9.4
+protocol: proxy async a_desc b_desc
 variants:
   - syntax: tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}.<collector_a>.<collector_b>
       [d_tmem], a_desc, b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d}

@@ -34,6 +34,7 @@ operands:
 rules:
   dtype=s32: n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256
 requires: sm_90a ptx 8.2
+protocol: proxy async a b
 variants:
   - syntax: wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type>
       d, a, b, metadata, selector, accumulate, scale_a, scale_b{, trans_a}, trans_b

@@ -38,7 +38,12 @@ def check(file: File) -> Iterator[Fault]:
                     ERROR, binding.offset, f'the constraint "{binding.constraint}" {flaw[0]}', flaw[1], analysis.asm
                 )
     for analysis, instruction in file.instructions():
-        if not instruction.meaning or instruction.meaning.fit.misfits or not instruction.is_exact:
+        guard = instruction.statement.guard.lstrip("@!")
+        if analysis.register_types.get(guard, "") not in ("", "pred"):
+            message = f"the guard {analysis.spelling(guard)} is no predicate register"
+            advice = "declare one with .reg .pred, and set it with setp"
+            yield Fault(ERROR, instruction.offset, message, advice, analysis.asm)
+        if not instruction.meaning or instruction.meaning.fit.misfits or not instruction.is_exact or instruction.flaw:
             continue
         for register, operand in instruction.meaning.fit.wrong_registers:
             bound = analysis.bindings.get(register)

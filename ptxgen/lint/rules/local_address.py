@@ -26,30 +26,39 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.scan import functions
+from ptxgen.scan.functions import Function, Variable
 
 _ELSEWHERE = re.compile(r"grid_?const|__shared__|__constant__|\bstatic\b|\bextern\b", re.IGNORECASE)
+_ADDRESS_OF = re.compile(r"&\s*(?P<name>\w+)(?:\.\w+)*|&\s*(?P<array>\w+)\[[^][]*\]")
+_TENSOR_MAP = "CUtensorMap"
 
 
 def check(file: File) -> Iterator[Fault]:
-    for operation, fact, function in file.with_fact("not_local"):
+    for operation, fact, body in file.with_fact("not_local"):
         for name in fact.operands:
-            span = operation.expression(name)
-            address = function.expression(*span) if span else None
-            taken = (
-                (re.fullmatch(r"&\s*(\w+)(?:\.\w+)*", functions.text(n)) for n in function.origins(address))
-                if address
-                else ()
-            )
-            variable = next((function.variables.get(found[1]) for found in taken if found), None)
+            variables = (_addressed(node, body.function) for node in body.origins(operation, name))
+            variable = next(filter(None, variables), None)
             if not variable or variable.is_indirect or _ELSEWHERE.search(variable.declaration):
                 continue
-            if variable.is_parameter and function.is_kernel:
+            if variable.is_parameter and body.function.is_kernel:
                 severity, advice = ERROR, f"declare {variable.name} as const __grid_constant__"
             else:
                 severity = WARNING if variable.is_parameter else ERROR
                 advice = "refer to the original, in global or constant memory or a __grid_constant__ parameter"
-            message = f"{operation.name} cannot read its {name} in local memory, and {variable.name} is a copy there"
+            message = f"{operation.name} cannot read from local memory, and {variable.name} is a copy there"
             yield Fault(severity, operation.offset, message, advice, operation.asm)
+
+
+def _addressed(node: Node, function: Function) -> Variable | None:
+    """The variable whose own bytes the expression points to, or passes by reference."""
+    if not (taken := _ADDRESS_OF.fullmatch(functions.text(node))):
+        variable = function.variables.get(functions.text(node))
+        is_object = variable and _TENSOR_MAP in variable.declaration and not variable.dimensions
+        return variable if is_object else None
+    variable = function.variables.get(taken["name"] or taken["array"])
+    return variable if taken["name"] or (variable and variable.dimensions and not variable.is_parameter) else None

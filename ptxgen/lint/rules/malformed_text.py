@@ -1,7 +1,7 @@
 """The text of a statement will not assemble.
 
-The last instruction lacks its semicolon, a brace has no partner in this or any other statement of the file, or ``%%``
-stands where nothing turns it into ``%``: in a C++ statement without a colon, and in Python. Always an error.
+A semicolon, a comma or a bracket is missing, a brace has no partner in this or any other statement of the file, or
+``%%`` stands where nothing turns it into ``%``: in a C++ statement without a colon, and in Python. Always an error.
 
 Bad:
 
@@ -29,6 +29,10 @@ def check(file: File) -> Iterator[Fault]:
     closes = any(analysis.block.open_braces < 0 for analysis in file.statements)
     for analysis in file.statements:
         asm, block = analysis.asm, analysis.block
+        for instruction in analysis.instructions:
+            if instruction.flaw:
+                message = f"in the operands of {instruction.statement.opcode}, {analysis.spelling(instruction.flaw)}"
+                yield Fault(ERROR, instruction.offset, message, "correct the punctuation", asm)
         if block.unterminated:
             last = analysis.instructions[-1]
             yield Fault(ERROR, last.offset, f"{last.statement.opcode} has no semicolon", "end it with one", asm)

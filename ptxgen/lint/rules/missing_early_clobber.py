@@ -5,8 +5,9 @@ value. With ``=``, nvcc and clang both do so for ``x = f(x)`` in a loop. With ``
 to equal the output's initial value, as in ``a += a``.
 
 It is an error with ``=``, and with ``+`` if the same expression is that input. It is a warning where sharing takes
-unusual callers: for any other ``+``, for an output whose variable is passed as an input too, and between a float and
-an integer register. Inputs of another width cannot share the register, and do not count. ``--fix`` adds ``&``.
+unusual callers: for any other ``+``, for an output whose variable is passed as an input too, for an input that is a
+constant, and between a float and an integer register. Inputs of another width cannot share the register, and do not
+count. ``--fix`` adds ``&``.
 
 Bad:
 
@@ -31,6 +32,7 @@ Good:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ptxgen.asm.flow import Flow
@@ -39,6 +41,8 @@ from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.scan.analysis import Analysis
+
+_CONSTANT = re.compile(r"-?[0-9][\w.]*|[A-Z][A-Z0-9_]{2,}")  # going by its spelling
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -81,6 +85,8 @@ def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
     variable = analysis.outputs[output].expression
     if variable and analysis.inputs[input_].expression == variable:
         return True
+    if _CONSTANT.fullmatch(analysis.inputs[input_].expression):
+        return False
     is_passed_in = variable and any(binding.expression == variable for binding in analysis.inputs.values())
     if analysis.has_initial_value(output) or is_passed_in:
         return False

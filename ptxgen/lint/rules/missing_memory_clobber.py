@@ -6,9 +6,9 @@ around any volatile statement, so such code usually works, but it rests on somet
 
 It is an error for a C++ statement whose purpose is to order other accesses: a barrier, a fence, a wait, an acquire or
 a release. It is a warning if a barrier that the compiler does know, such as ``__syncthreads()``, stands right beside
-it, and at the very end of a kernel. It is also a warning for any other access through an address, since C++ may never
-touch that memory, and in Python. Prefetches, read-only loads and instructions without an address are not reported.
-``--fix`` adds the clobber.
+it, and at the very end of a kernel. It is also a warning in Python, for a fence that orders asynchronous instructions
+alone, and for any other access through an address, since C++ may never touch that memory. Prefetches, read-only loads
+and other instructions without an address are not reported. ``--fix`` adds the clobber.
 
 Bad:
 
@@ -53,12 +53,13 @@ def check(file: File) -> Iterator[Fault]:
         ordering = [instruction for instruction, meaning in meanings if meaning.facts("synchronizes")]
         # Triton's users have `is_pure` alone, and its own helpers write no clobbers.
         touching = [instruction for instruction, meaning in meanings if _accesses(meaning) and asm.dialect != "triton"]
-        if not (ordering or touching):
+        fencing = [instruction for instruction, meaning in meanings if meaning.facts("fences_async")]
+        if not (ordering or fencing or touching):
             continue
-        instruction = (ordering or touching)[0]
+        instruction = (ordering or fencing or touching)[0]
         severity = ERROR if ordering and asm.dialect == "c++" and not _is_sheltered(asm, file) else WARNING
         message = (
-            f"{instruction.statement.opcode} {'orders' if ordering else 'accesses'} memory, "
+            f"{instruction.statement.opcode} {'orders' if ordering or fencing else 'accesses'} memory, "
             "but the compiler may move loads and stores past it"
         )
         clobber = '"memory"' if asm.dialect == "c++" else "~{memory}"

@@ -1,7 +1,7 @@
 """An instruction or a wrapper does not exist on a target that the code is built for.
 
-The rule needs ``--target`` or the ``targets`` setting. It follows ``#if`` on ``__CUDA_ARCH__`` and its kin, and is
-silent under a condition that rests on macros of your own.
+The rule needs ``--target`` or the ``targets`` setting. It follows ``#if`` on ``__CUDA_ARCH__`` and its kin, also
+through a flag that the same file defines, and is silent under a condition that rests on other macros.
 
 It is an error in a kernel or a plain ``__device__`` function, and where an ``#if`` on the architecture lets the
 target in. In an inline function, in a template and beside an ``if constexpr`` it is a warning, since a build that
@@ -33,7 +33,8 @@ from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import functions
+from ptxgen.scan import cxx, functions
+from ptxgen.scan.model import Condition
 from ptxgen.spec.gates import Gate
 
 _TESTS_ARCH = re.compile(r"__CUDA_ARCH__\)?[<>=]")
@@ -41,18 +42,22 @@ _CHOICE_IN_CXX = re.compile(r"NV_IF_|NV_DISPATCH_|if\s*(?:constexpr\s*)?\([^)]*(
 
 
 def check(file: File) -> Iterator[Fault]:
-    for operation in file.operations if file.build.targets else ():
+    if not (file.build.targets and file.operations):
+        return
+    flags = cxx.defining_conditions(file.source)
+    for operation in file.operations:
         if operation.instruction and not operation.instruction.is_exact:
             continue
         gate, table = _gate(operation), operation.forms[0].variant.tables.targets
-        reaching = file.build.reaching(operation.conditions, certainly=True)
+        under = tuple(_without_flags(operation.conditions, flags))
+        reaching = file.build.reaching(under, certainly=True)
         if not (lacking := [target.name for target in reaching if target.name not in gate.versions]):
             continue
         function = file.function_at(operation.site)
         body = functions.text(function.node) if function else ""
         if _CHOICE_IN_CXX.search(body):
             continue
-        is_let_in = any(condition.holds and _TESTS_ARCH.search(condition.text) for condition in operation.conditions)
+        is_let_in = any(condition.holds and _TESTS_ARCH.search(condition.text) for condition in under)
         is_compiled = function and function.is_always_compiled
         yield Fault(
             ERROR if (is_let_in or is_compiled) and "if constexpr" not in body else WARNING,
@@ -61,6 +66,13 @@ def check(file: File) -> Iterator[Fault]:
             f"it needs {table.describe(gate)}; keep other targets from reaching it",
             operation.asm,
         )
+
+
+def _without_flags(under: tuple[Condition, ...], flags: dict[str, tuple[Condition, ...]]) -> Iterator[Condition]:
+    """A test of a flag gives way to the conditions under which the file defines it."""
+    for condition in under:
+        name = condition.text.removeprefix("defined(").removesuffix(")")
+        yield from flags[name] if condition.holds and name in flags else [condition]
 
 
 def _gate(operation: Operation) -> Gate:

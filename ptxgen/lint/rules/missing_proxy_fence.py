@@ -1,10 +1,10 @@
-"""A bulk copy follows ordinary accesses to its buffer, with no proxy fence between them.
+"""The asynchronous proxy follows ordinary accesses to a buffer, with no proxy fence between them.
 
-Bulk copies reach shared memory through the asynchronous proxy, and a barrier does not order that against ordinary
-loads and stores. Without ``fence.proxy.async`` a copy may send stale data, or overwrite a buffer that is still being
-read.
+Bulk copies and the tensor cores of ``wgmma`` and ``tcgen05`` reach shared memory through the asynchronous proxy, and
+a barrier does not order that against ordinary loads and stores. Without ``fence.proxy.async`` they may read stale
+data, or overwrite a buffer that is still being read.
 
-The rule follows a ``__shared__`` variable within one function, around loops too. It is silent if a call that it
+The rule follows a buffer within one function, through pointers and around loops. It is silent if a call that it
 cannot see into stands between the two, and it is a warning, since the accesses may be to another part of the buffer.
 
 Bad:
@@ -33,52 +33,107 @@ Good:
 
 from __future__ import annotations
 
+import bisect
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 
+from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.scan import functions
-from ptxgen.scan.functions import Function
+from ptxgen.scan import addresses, functions
+from ptxgen.scan.addresses import Access, Place
+
+_SHARED = ("shared", "cluster")
 
 
 def check(file: File) -> Iterator[Fault]:
-    for operation, fact, function in file.with_fact("proxy"):
-        for name in fact.operands:
-            operand, span = operation.operand(name), operation.expression(name)
-            if not (operand and span and (address := function.expression(*span))):
+    # What a descriptor points to is known to be a buffer only by its declaration.
+    if "__shared__" not in file.source.text and not any(op.facts("proxy") and op.addresses() for op in file.operations):
+        return
+    current: _Function | None = None
+    for operation, fact, body in file.with_fact("proxy"):
+        if not (current and current.body is body):
+            current = _Function(body)
+        for operand in filter(None, map(operation.operand, fact.operands)):
+            places = body.places(operation, operand.name)
+            if not places or not (operand.space in _SHARED or current.is_shared(places[-1])):
                 continue
-            names = [functions.text(node) for node in function.origins(address) if node.type == "identifier"]
-            buffer = function.variables.get(names[-1]) if names else None
-            if not buffer or "__shared__" not in buffer.declaration:
-                continue
-            fences = _fences(file, function, fact.proxy)
-            # What the copy only reads conflicts with stores alone.
-            accesses = [
-                access for name in names for access in function.accesses(name) if access.stores or not operand.const
-            ]
-            if late := [access for access in accesses if _reaches(function, access.offset, operation.site, fences)]:
-                line = file.source.location(late[0].offset).line
+            overwrites = bool(operand.space) and not operand.const
+            rivals = (access for place in places for access in current.accesses[place] if access.stores or overwrites)
+            if late := next((rival for rival in rivals if current.reaches(rival, operation.site, fact.proxy)), None):
                 yield Fault(
                     WARNING,
                     operation.offset,
-                    f"{operation.name} {'reads' if operand.const else 'overwrites'} {buffer.name} after the ordinary "
-                    f"{'store' if late[0].stores else 'load'} on line {line}, with no proxy fence between them",
-                    f"put fence.proxy.{fact.proxy} after that access, before the barrier that leads to the copy",
+                    f"{operation.name} {'overwrites' if overwrites else 'reads'} {places[-1]} after the ordinary "
+                    f"{'store' if late.stores else 'load'} on line {file.source.location(late.offset).line}, "
+                    "with no proxy fence between them",
+                    f"put fence.proxy.{fact.proxy} after that access, before the barrier that follows it",
                     operation.asm,
                 )
 
 
-def _fences(file: File, function: Function, proxy: str) -> list[int]:
-    """The places of the fences, and of the calls that may hold one."""
-    operations = file.operations_in(function)
-    own = [operation.site for operation in operations if any(f.proxy == proxy for f in operation.facts("proxy_fence"))]
-    calls = (call for call in file.opaque_calls(function) if call.parent and call.parent.type == "expression_statement")
-    named = (call for call in function.nodes("call_expression") if "fence_proxy" in functions.callee(call))
-    return own + [call.start_byte for call in (*calls, *named)]
+class _Function:
+    """Its ordinary accesses, and its fences."""
 
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self._fences: dict[str, list[int]] = {}
+        self.accesses: dict[Place, list[Access]] = defaultdict(list)
+        for access in (*addresses.accesses(body.function), *self._in_ptx()):
+            # Dynamic shared memory is carved into many buffers, which only the pointers to them tell apart.
+            is_whole = access.places and self._is_one_buffer(access.places[-1])
+            for place in access.places if is_whole else self._same_address(access.places):
+                self.accesses[place].append(access)
 
-def _reaches(function: Function, access: int, copy: int, fences: list[int]) -> bool:
-    if access < copy:
-        return not any(access < fence <= copy for fence in fences)
-    loop = next((loop for loop in function.loops_around(copy) if access < loop.end_byte), None)
-    return loop is not None and not any(loop.start_byte < f <= copy or access < f < loop.end_byte for f in fences)
+    def is_shared(self, place: Place) -> bool:
+        variable = self.body.function.variables.get(place.name)
+        return bool(variable and "__shared__" in variable.declaration)
+
+    def _is_one_buffer(self, place: Place) -> bool:
+        return self.is_shared(place) and "extern" not in self.body.function.variables[place.name].declaration
+
+    def _same_address(self, places: list[Place]) -> list[Place]:
+        """The first, and those that it is derived from with no offset but the thread's own."""
+        found = places[:1]
+        for derived, source in itertools.pairwise(places):
+            value = functions.text(self.body.function.variables[derived.name].values[0])
+            if ("+" in value or "[" in value) and "threadIdx" not in value:
+                break
+            found.append(source)
+        return found
+
+    def _in_ptx(self) -> Iterator[Access]:
+        body = self.body
+        barriers = {
+            place
+            for operation in body.operations
+            for fact in operation.facts("own_block")
+            for name in fact.operands
+            for place in body.places(operation, name)[:1]
+        }
+        for operation in body.operations:
+            if operation.forms[0].effect == "memory" and not any(map(operation.facts, ("proxy", "synchronizes"))):
+                for operand in operation.addresses():
+                    places = body.places(operation, operand.name)
+                    if operand.space != "global" and barriers.isdisjoint(places):
+                        yield Access(operation.site, not operand.const, places)
+
+    def reaches(self, access: Access, site: int, proxy: str) -> bool:
+        """Whether the site can come after the access with no fence between them."""
+        if access.offset < site:
+            return not self._is_fenced(access.offset, site, proxy)
+        loop = next((loop for loop in self.body.function.loops_around(site) if access.offset < loop.end_byte), None)
+        if not loop or self._is_fenced(loop.start_byte, site, proxy):
+            return False
+        return not self._is_fenced(access.offset, loop.end_byte, proxy)
+
+    def _is_fenced(self, start: int, end: int, proxy: str) -> bool:
+        """A call that cannot be seen into counts as a fence, unless its value is used."""
+        if proxy not in self._fences:
+            own = (op.site for op in self.body.operations if any(f.proxy == proxy for f in op.facts("proxy_fence")))
+            calls = (
+                call for call in self.body.opaque_calls if call.parent and call.parent.type == "expression_statement"
+            )
+            self._fences[proxy] = sorted((*own, *(call.start_byte for call in calls)))
+        return bisect.bisect_right(self._fences[proxy], start) < bisect.bisect_right(self._fences[proxy], end)

@@ -32,7 +32,9 @@ from ptxgen.lint.model import ERROR, Fault
 def check(file: File) -> Iterator[Fault]:
     for analysis, instruction in file.instructions():
         meaning, statement = instruction.meaning, instruction.statement
-        if not (meaning and instruction.is_exact) or (instruction.lines_up and not meaning.fit.misfits):
+        if not (meaning and instruction.is_exact) or instruction.flaw:  # which has a rule of its own
+            continue
+        if instruction.lines_up and not meaning.fit.misfits:
             continue
         misfits = meaning.fit.misfits or ("it has none",)
         message = f"the operands do not fit {statement.opcode}: {analysis.spelling(misfits[0])}"

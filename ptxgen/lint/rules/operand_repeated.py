@@ -1,7 +1,8 @@
 """A vector names the same operand twice.
 
 In a destination it is an error, since one result overwrites another. A source may repeat a value on purpose, so it is
-reported, as a warning, only if the statement also has an operand that it never uses.
+reported, as a warning, only if the statement also has an operand that it never uses. Two outputs with the same
+variable get a warning too.
 
 Bad:
 
@@ -28,9 +29,20 @@ from collections.abc import Iterator
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
+from ptxgen.scan.model import Binding
+
+_ON_PURPOSE = re.compile(r"\+\+|--|^_+$|dummy|unused|ignore|discard|sink", re.IGNORECASE)
 
 
 def check(file: File) -> Iterator[Fault]:
+    for analysis in file.statements:
+        firsts: dict[str, Binding] = {}
+        for binding in analysis.outputs.values():
+            is_repeated = firsts.setdefault(binding.expression, binding) is not binding
+            if is_repeated and binding.expression and not _ON_PURPOSE.search(binding.expression):
+                message = f"two outputs go to {binding.expression}, so one result is lost"
+                yield Fault(WARNING, binding.offset, message, "give each output a variable of its own", analysis.asm)
+                break
     for analysis, instruction in file.instructions():
         destinations = instruction.texts("out", "inout")
         has_unused = len(analysis.template.references) + len(analysis.ties) < len(analysis.bindings)

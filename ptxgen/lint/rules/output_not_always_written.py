@@ -3,8 +3,9 @@
 ``=`` says that the statement overwrites the variable, so the compiler drops what was stored in it before. Where the
 guard is false, the variable then holds garbage and not its old value.
 
-It is an error if the function gives the variable a value first, since that value is lost. Otherwise it is a warning:
-callers may never look at the result in that case. ``--fix`` writes ``+``.
+It is an error if the function gives the variable a value first, since that value is lost. Otherwise it is a warning,
+as it is where another output tells the guard's value: callers may never look at the result in that case. ``--fix``
+writes ``+``.
 
 Bad:
 
@@ -38,6 +39,7 @@ from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.scan import functions
+from ptxgen.scan.analysis import Analysis
 from ptxgen.scan.model import Binding
 
 
@@ -54,7 +56,24 @@ def check(file: File) -> Iterator[Fault]:
             outcome = f"the value that {binding.expression} had is lost" if is_lost else "it holds garbage"
             advice, fix = fixes.initialised(analysis, register)
             message = f"the output {analysis.spelling(register)} is not always written, and then {outcome}"
-            yield Fault(ERROR if is_lost else WARNING, binding.offset, message, advice, analysis.asm, [fix])
+            yield Fault(
+                ERROR if is_lost and not _tells_outcome(analysis) else WARNING,
+                binding.offset,
+                message,
+                advice,
+                analysis.asm,
+                [fix],
+            )
+
+
+def _tells_outcome(analysis: Analysis) -> bool:
+    """Whether an output is made from a guard, so that the caller can know what was written."""
+    guards = {instruction.statement.guard.lstrip("@!") for instruction in analysis.instructions}
+    return any(
+        not guards.isdisjoint(instruction.texts("in"))
+        and not analysis.outputs.keys().isdisjoint(instruction.texts("out"))
+        for instruction in analysis.instructions
+    )
 
 
 def _has_value(file: File, binding: Binding, site: int) -> bool:

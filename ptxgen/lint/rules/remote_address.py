@@ -28,58 +28,68 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ptxgen.lint.file import File
+from ptxgen.lint.bodies import Body
+from ptxgen.lint.file import CLUSTER_MAPPER, File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
 from ptxgen.scan import functions
-from ptxgen.spec.model import Form
-
-_CUDA_MAPPERS = ("map_shared_rank", "__cluster_map_shared_rank")
 
 
 def check(file: File) -> Iterator[Fault]:
-    maps_in_cxx = _CUDA_MAPPERS[0] in file.source.text
-    if not (maps_in_cxx or any(operation.facts("remote") for operation in file.operations)):
+    if not (CLUSTER_MAPPER in file.source.text or any(operation.facts("remote") for operation in file.operations)):
         return
-    for operation in file.operations:
-        if (names := _own_block_operands(operation)) and any(_is_remote(file, operation, name) for name in names):
-            yield Fault(
-                WARNING,
-                operation.offset,
-                f"{operation.name} works on the block's own shared memory, but its address is mapped to another block",
-                "use a form with .shared::cluster (space_cluster), if the instruction has one",
-                operation.asm,
-            )
+    for operation in (*_within_statements(file), *(found for body in file.bodies for found in _within_function(body))):
+        yield Fault(
+            WARNING,
+            operation.offset,
+            f"{operation.name} works on the block's own shared memory, but its address is mapped to another block",
+            "use a form with .shared::cluster (space_cluster), if the instruction has one",
+            operation.asm,
+        )
 
 
 def _own_block_operands(operation: Operation) -> set[str]:
-    def of(form: Form) -> set[str]:
-        operands = form.operands.values()
-        own = {operand.name for operand in operands if operand.space == "shared" and operand.role == "in"}
-        # With its result thrown away, a generic form may reach another block.
-        is_sunk = operation.instruction and "_" in operation.instruction.statement.operands
-        return own if is_sunk else own | {name for fact in form.facts("own_block") for name in fact.operands}
-
-    return set.intersection(*map(of, operation.forms))
-
-
-def _is_remote(file: File, operation: Operation, name: str) -> bool:
-    function = file.function_at(operation.site)
-    nearby = file.operations_in(function) if function else [o for o in file.operations if o.site == operation.site]
-    mappers = [(other, result) for other in nearby for fact in other.facts("remote") for result in fact.operands]
-    register = operation.register(name)
-    for mapper, result in mappers:
-        if register and mapper.analysis is operation.analysis and mapper.register(result) == register:
-            return mapper.offset < operation.offset
-    span = operation.expression(name)
-    if not (function and span and (address := function.expression(*span))):
-        return False
-    calls = {mapper.call for mapper, _ in mappers}
-    results = (mapper.expression(result) for mapper, result in mappers if mapper.site < operation.site)
-    variables = {file.source.text[slice(*result)].strip() for result in results if result}
-    return any(
-        node in calls
-        or functions.text(node) in variables
-        or (node.type == "call_expression" and functions.callee(node).endswith(_CUDA_MAPPERS))
-        for node in function.origins(address)
+    own = {operand.name for operand in operation.addresses() if operand.space == "shared"}
+    # With its result thrown away, a generic form may reach another block.
+    if operation.instruction and "_" in operation.instruction.statement.operands:
+        return own
+    for_each_form = (
+        {name for fact in form.facts("own_block") for name in fact.operands}
+        | {operand.name for operand in form.operands.values() if operand.space == "shared" and operand.role == "in"}
+        for form in operation.forms
     )
+    return set.intersection(*for_each_form)
+
+
+def _within_statements(file: File) -> Iterator[Operation]:
+    """Follows mapped addresses from register to register."""
+    remote: dict[object, set[str]] = {}
+    for operation in file.operations:
+        if not ((analysis := operation.analysis) and (instruction := operation.instruction)):
+            continue
+        registers = remote.setdefault(analysis, set())
+        if registers and any(operation.register(name) in registers for name in _own_block_operands(operation)):
+            yield operation
+        read, written = (set(analysis.registers(" ".join(instruction.texts(role)))) for role in ("in", "out"))
+        if operation.facts("remote") or (operation.forms[0].effect == "pure" and registers & read):
+            registers |= written
+        else:
+            registers -= written
+
+
+def _within_function(body: Body) -> Iterator[Operation]:
+    calls: set[object] = set()  # those that give a mapped address
+    variables: set[str] = set()  # those that hold one so far
+    for operation in body.operations:
+        if any(
+            node in calls
+            or functions.text(node) in variables
+            or (node.type == "call_expression" and functions.callee(node).endswith(CLUSTER_MAPPER))
+            for name in _own_block_operands(operation)
+            for node in body.origins(operation, name)
+        ):
+            yield operation
+        for fact in operation.facts("remote"):
+            calls.add(operation.call)
+            results = filter(None, (body.expression(operation, name) for name in fact.operands))
+            variables.update(map(functions.text, results))

@@ -1,8 +1,8 @@
 """Data is read through a ``const __restrict__`` pointer after waiting for the previous grid.
 
-Such a pointer, like ``__ldg``, promises that the data does not change while the kernel runs. The compiler then loads
-it where it likes, and nvcc does lift such loads above ``griddepcontrol.wait``, memory clobber or not. It is a
-warning, since the earlier grid may not write that data.
+Such a pointer, like ``__ldg`` and ``ld.global.nc``, promises that the data does not change while the kernel runs. The
+compiler then loads it where it likes, and nvcc does lift such loads above ``griddepcontrol.wait``, memory clobber or
+not. It is a warning, since the earlier grid may not write that data.
 
 Bad:
 
@@ -29,30 +29,39 @@ import re
 from collections.abc import Iterator
 
 from ptxgen.errors import listing
+from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.scan import functions
+from ptxgen.lint.operations import Operation
+from ptxgen.scan import addresses, functions
+from ptxgen.scan.functions import Function
 
 _READ_ONLY = re.compile(r"\bconst\b.*\*.*\b__restrict", re.DOTALL)
 
 
 def check(file: File) -> Iterator[Fault]:
-    for operation, _, function in file.with_fact("awaits_grid"):
-        names = [
-            name
-            for name, variable in function.variables.items()
-            if variable.is_parameter
-            and _READ_ONLY.search(variable.declaration)
-            and any(access.offset > operation.site for access in function.accesses(name))
-        ]
-        later = (call for call in function.nodes("call_expression") if call.start_byte > operation.site)
-        if any(functions.callee(call) == "__ldg" for call in later):
-            names.append("__ldg")
-        if names:
+    first_waits: dict[Function, tuple[Operation, Body]] = {}
+    for operation, _, body in file.with_fact("awaits_grid"):
+        first_waits.setdefault(body.function, (operation, body))
+    for wait, body in first_waits.values():
+        if names := list(dict.fromkeys(_read_only_loads(body, wait.site))):
             yield Fault(
                 WARNING,
-                operation.offset,
-                f"{operation.name} does not hold back the read-only loads through {listing(names, 'and')}",
-                "drop __restrict__ and __ldg for whatever the earlier grid writes",
-                operation.asm,
+                wait.offset,
+                f"{wait.name} does not hold back the read-only loads through {listing(names[:8], 'and')}",
+                "load whatever the earlier grid writes without __restrict__, __ldg or .nc",
+                wait.asm,
             )
+
+
+def _read_only_loads(body: Body, after: int) -> Iterator[str]:
+    """The pointer, function or instruction of each that stands after this place."""
+    function = body.function
+    for access in addresses.accesses(function):
+        variable = function.variables.get(access.places[-1].name) if access.places else None
+        if access.offset > after and variable and variable.is_parameter and _READ_ONLY.search(variable.declaration):
+            yield variable.name
+    for call in function.nodes("call_expression"):
+        if call.start_byte > after and functions.callee(call) == "__ldg":
+            yield "__ldg"
+    yield from (load.name for load in body.operations if load.site > after and load.facts("read_only"))
