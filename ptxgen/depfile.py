@@ -24,7 +24,19 @@ def inputs(settings: Settings) -> list[Path]:
     for folder in (*settings.templates, bundled.TEMPLATES):
         templates = contents(folder)
         found += [*templates.folders, *templates.files]
+    found += sources(settings.used_by)
     return list(dict.fromkeys(map(_absolute, found)))
+
+
+def sources(used_by: Sequence[Path]) -> list[Path]:
+    """What `--used-by` reads. A folder counts if it has a source below it, so the output's does not."""
+    if not used_by:
+        return []
+    from ptxgen.scan import mentions
+
+    files = mentions.read(used_by).sources
+    folders = {folder for file in files for folder in file.parents if any(map(folder.is_relative_to, used_by))}
+    return [*sorted(folders), *sorted(files)]
 
 
 def _absolute(path: Path) -> Path:

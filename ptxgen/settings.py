@@ -25,6 +25,7 @@ class Settings:
     include_prefix: str = "ptxgen"
     templates: tuple[Path, ...] = ()  # folders whose files replace the bundled templates of the same path
     single_header: Path | None = None  # write this one self-contained file, and nothing under `out`
+    used_by: tuple[Path, ...] = ()  # the output holds only the functions that these files and folders may call
     lint_select: tuple[str, ...] = ()  # the rules that lint runs; with none, all
     lint_ignore: tuple[str, ...] = ()
     lint_exclude: tuple[str, ...] = ()  # patterns for the files and folders that it skips

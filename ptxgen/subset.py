@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -29,12 +29,18 @@ def whole(variant: Variant) -> Variant:
     return with_rows(variant, variant.product.rows()) if isinstance(variant, _Part) else variant
 
 
+def keeping(instruction: Instruction, rows_of: Callable[[Variant], list[Row]]) -> Instruction | None:
+    """The instruction with these rows of each variant; None if there is no such row."""
+    variants = tuple(with_rows(variant, rows) for variant in instruction.variants if (rows := rows_of(variant)))
+    return replace(instruction, variants=variants) if variants else None
+
+
 def on_targets(instruction: Instruction, targets: Collection[str]) -> Instruction | None:
     """The instruction with the forms that at least one of the targets has; None if there is no such form."""
-    variants = []
-    for variant in instruction.variants:
+
+    def rows_of(variant: Variant) -> list[Row]:
         gates = list(map(variant.gate_of, variant.rows))
         wanted = {gate for gate in set(gates) if any(target in gate.versions for target in targets)}
-        if rows := [row for row, gate in zip(variant.rows, gates, strict=True) if gate in wanted]:
-            variants.append(with_rows(variant, rows))
-    return replace(instruction, variants=tuple(variants)) if variants else None
+        return [row for row, gate in zip(variant.rows, gates, strict=True) if gate in wanted]
+
+    return keeping(instruction, rows_of)

@@ -35,6 +35,13 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
     help="Render this instruction, or a pattern such as 'mbarrier.*', and remove the others. May be repeated.",
 )
 @click.option("--target", "targets", multiple=True, metavar="T", help="Keep only forms that T has. May be repeated.")
+@click.option(
+    "--used-by",
+    multiple=True,
+    metavar="PATH",
+    type=_PATH,
+    help="Keep only the functions that this source file, or those in this folder, may call. May be repeated.",
+)
 @click.option("--namespace", metavar="NS", help="The C++ namespace, and the macros' prefix.  [default: ptxgen]")
 @click.option("--include-prefix", metavar="DIR", help="The headers' folder in #include <...>.  [default: ptxgen]")
 @click.option(
@@ -80,7 +87,8 @@ def render_command(
         raise click.UsageError("--check and --list-inputs write nothing, so they cannot take --depfile")
     settings = Settings.find().override(**flags)
     if list_inputs:
-        for source in filter(None, (settings_file(), *settings.folders, *settings.templates)):
+        sources = [path for path in depfile.sources(settings.used_by) if not path.is_dir()]
+        for source in filter(None, (settings_file(), *settings.folders, *settings.templates, *sources)):
             click.echo(source.resolve().as_posix())
         return
     with status_line("starting") as progress:

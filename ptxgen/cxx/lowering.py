@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -62,7 +62,8 @@ class Lowered:
         return self._first_sites[form.variant, form.row]
 
 
-def lower(instruction: Instruction, style: Style) -> Lowered:
+def lower(instruction: Instruction, style: Style, only: Container[str] | None = None) -> Lowered:
+    """With `only`, it has the functions of these names and no others."""
     groups: dict[tuple[str, ...], list[Leaf]] = {}
     for variant in instruction.variants:
         for leaf in leaves(variant):
@@ -71,7 +72,8 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
             )
     by_name: dict[str, list[Wrapper]] = {}
     for (name, *_), group in groups.items():
-        by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
+        if only is None or name in only:
+            by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
     for overloads in by_name.values():
         _forward(overloads)
         for wrapper in overloads:
@@ -88,7 +90,7 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
             name,
             tuple(found),
             f"{stem}/{name}.cuh" if instruction.header == "split" else f"{stem}.cuh",
-            f"{style.macro}_HAS_{name.upper().rstrip('_')}",
+            has_macro(name, style),
             gate,
             availability.condition(gate, tables, style.macro),
             find_shared,
@@ -99,12 +101,16 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
     return Lowered(instruction, f"{stem}.cuh", tuple(functions))
 
 
-def lower_all(instructions: Iterable[Instruction], style: Style) -> list[Lowered]:
+def has_macro(function: str, style: Style) -> str:
+    return f"{style.macro}_HAS_{function.upper().rstrip('_')}"
+
+
+def lower_all(instructions: Iterable[Instruction], style: Style, only: Container[str] | None = None) -> list[Lowered]:
     """Lowers each instruction, and refuses a name that two of them claim."""
     problems, lowered = Problems(), []
     for instruction in instructions:
         with problems.at(instruction.where):
-            lowered.append(lower(instruction, style))
+            lowered.append(lower(instruction, style, only))
             tag_names = {tag.name for family in instruction.variants[0].tables.families.values() for tag in family.tags}
             for claim in claims(lowered[-1]):
                 if claim.function in tag_names:

@@ -93,6 +93,7 @@ class _Review:
             templates=templates,
             targets=(),
             single_header=None,
+            used_by=(),
         )
         return self.opener(settings, side.catalog)
 

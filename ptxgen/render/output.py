@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from ptxgen.cxx.lowering import refuse_rival_claims
 from ptxgen.emit import guarded, portable, single, tree
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.tree import File
-from ptxgen.errors import InputError, Problem
-from ptxgen.render.parts import ListSpec, RenderSpec, RenderSupport, Workshop
+from ptxgen.errors import InputError, Problem, listing
+from ptxgen.render.parts import Contents, ListSpec, NameFunctions, RenderSpec, RenderSupport, Workshop
 from ptxgen.render.runner import Progress, Runner
 from ptxgen.settings import Settings
+
+if TYPE_CHECKING:
+    from ptxgen.render.usage import Usage
 
 
 class Output:
@@ -23,33 +28,58 @@ class Output:
         self._workshop, self._runner, self._settings = workshop, runner, settings
         self._stems, self._targets = stems, tuple(targets)
         self._entries: list[Entry] = []  # of the instructions that the output holds, once they are rendered
+        self._support: list[File] = []
         self.warnings: list[Problem] = []
 
-    def _rendered(self, headers_only: bool, progress: Progress) -> tuple[list[File], list[File]]:
+    @cached_property
+    def _usage(self) -> Usage | None:
+        if not self._settings.used_by:
+            return None
+        from ptxgen.render.usage import Usage
+        from ptxgen.scan import mentions
+
+        return Usage(mentions.read(self._settings.used_by), self._workshop.style)
+
+    def _jobs(self, contents: Contents, progress: Progress) -> list[RenderSpec]:
+        if not (usage := self._usage):
+            return [RenderSpec(stem, self._targets, (), contents) for stem in self._stems]
+        offers = self._runner.run([NameFunctions(stem) for stem in self._stems], "reading the specs", progress)
+        used = {stem: usage.functions(stem, offer) for stem, offer in zip(self._stems, offers, strict=True)}
+        return [RenderSpec(stem, self._targets, functions, contents) for stem, functions in used.items() if functions]
+
+    def _rendered(self, contents: Contents, progress: Progress) -> tuple[list[File], list[File]]:
         """The files that belong to no single instruction, and the others."""
         progress("reading the specs")
-        jobs = [RenderSpec(stem, self._targets, headers_only) for stem in self._stems]
-        parts = self._runner.run(jobs, "rendering", progress)
+        parts = self._runner.run(self._jobs(contents, progress), "rendering", progress)
         self.warnings = [warning for part in parts for warning in part.warnings]
         self._entries = [part.entry for part in parts if part.entry]
-        if not self._entries:
+        if not parts:
+            sources = listing(map(str, self._settings.used_by))
+            self.warnings.append(Problem(None, f"no function is called in {sources}", "warning"))
+        elif not self._entries:
             raise InputError.of(f"none of the instructions has a form on {' or '.join(self._targets)}")
         refuse_rival_claims(claim for part in parts for claim in part.claims)
-        meanings = tuple(sorted({name for entry in self._entries for name in entry.meanings}))
+        meanings = {name for entry in self._entries for name in entry.meanings}
+        meanings.update(self._usage.operand_types(self._workshop.catalog.tables.meanings) if self._usage else ())
         with_portable = portable.INSTRUCTIONS.issubset(entry.stem for entry in self._entries)
-        (support,) = self._runner.run([RenderSupport(meanings, with_portable, headers_only)], "finishing", progress)
+        job = RenderSupport(tuple(sorted(meanings)), with_portable, contents)
+        (support,) = self._runner.run([job], "finishing", progress)
         return support, [file for part in parts for file in part.files]
 
     def files(self, progress: Progress) -> list[File]:
         """The headers, Python packages, docs and schemas, without those that list all instructions."""
-        support, own = self._rendered(False, progress)
-        return list({file.path: file for file in (*support, *own)}.values())
+        self._support, own = self._rendered("everything", progress)
+        return list({file.path: file for file in (*self._support, *own)}.values())
 
     def single_header(self, progress: Progress) -> str:
-        support, own = self._rendered(True, progress)
-        roots = [file.path for file in support]
-        roots += [f"include/{self._workshop.style.prefix}/{entry.stem}.cuh" for entry in self._entries]
-        return single.joined([*support, *own], roots)
+        usage, folder = self._usage, f"include/{self._workshop.style.prefix}"
+        namespaces = usage.namespaces() if usage else []
+        support, own = self._rendered("headers" if namespaces else "wrappers", progress)
+        files = {file.path: file for file in (*support, *own)}
+        folders = [folder, *(f"{folder}/{name}" for name in namespaces)]
+        roots = [path for at in folders for entry in self._entries if (path := f"{at}/{entry.stem}.cuh") in files]
+        needed = single.reached(files, [*usage.support_headers(support), *roots]) if usage else files
+        return single.joined(files.values(), [*(file.path for file in support if file.path in needed), *roots])
 
     def update(self, check: bool, progress: Progress) -> tree.Changes:
         if path := self._settings.single_header:
@@ -76,7 +106,9 @@ class Output:
                 present = {path: source for path, source in present.items() if stems[path] in chosen}
                 jobs = [] if chosen <= there else [ListSpec(stem) for stem in sorted(there | chosen)]
                 listed = self._runner.run(jobs, "listing", progress)
-        if listed:
+        if listed or not self._settings.only:
             files = [*files, *workshop.renderer.listings(listed), *guarded.umbrellas(listed, workshop.renderer)]
             files += workshop.packages.listings(listed)
+        if self._usage:
+            files = self._usage.completed(files, self._support)
         return tree.synchronise(out, files, present, check)

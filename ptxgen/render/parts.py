@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from ptxgen import subset
 from ptxgen.cxx import cautions
-from ptxgen.cxx.lowering import Claim, Lowered, claims, lower_all
+from ptxgen.cxx.leaves import leaves
+from ptxgen.cxx.lowering import Claim, Lowered, claims, has_macro, lower_all
 from ptxgen.cxx.names import Style
+from ptxgen.dsl import tabulate
 from ptxgen.emit import generic, guarded, portable
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.files import Renderer
@@ -17,8 +19,12 @@ from ptxgen.emit.python import Packages
 from ptxgen.emit.tree import File
 from ptxgen.errors import Problem
 from ptxgen.spec.catalog import Catalog
+from ptxgen.spec.conditions import Row
+from ptxgen.spec.model import Instruction, Variant
 
 Result_co = TypeVar("Result_co", covariant=True)
+# The plain wrappers; those with the generic and the guarded calls; or the docs and Python packages too.
+Contents = Literal["wrappers", "headers", "everything"]
 
 
 class Workshop(Protocol):
@@ -59,24 +65,53 @@ class Part:
 @dataclass(frozen=True)
 class RenderSpec:
     stem: str
-    targets: tuple[str, ...]
-    headers_only: bool
+    targets: tuple[str, ...]  # with none, all
+    functions: tuple[str, ...]  # the same
+    contents: Contents
 
     def run(self, workshop: Workshop) -> Part:
-        instruction = workshop.catalog.instruction(self.stem)
-        if not self.targets:
-            (lowered,) = workshop.lowered([self.stem])
-        elif kept := subset.on_targets(instruction, self.targets):
-            (lowered,) = lower_all([kept], workshop.style)
-        else:
+        instruction, renderer = workshop.catalog.instruction(self.stem), workshop.renderer
+        if (lowered := self._lowered(instruction, workshop)) is None:
             return Part(warnings=instruction.warnings)
-        renderer = workshop.renderer
         files = list(renderer.headers(lowered))
-        if not self.headers_only:
+        if self.contents != "wrappers":
             files += [*generic.files(lowered, renderer), *guarded.headers(lowered, renderer)]
+        if self.contents == "everything":
             files += [*renderer.docs(lowered), *workshop.packages.of_instruction(lowered)]
         warnings = (*instruction.warnings, *cautions.of(lowered))
         return Part(Entry.of(lowered.instruction), tuple(files), tuple(claims(lowered)), warnings)
+
+    def _lowered(self, instruction: Instruction, workshop: Workshop) -> Lowered | None:
+        if not self.targets and not self.functions:
+            return workshop.lowered([self.stem])[0]
+        kept = subset.on_targets(instruction, self.targets) if self.targets else instruction
+        if kept and self.functions:
+            kept = subset.keeping(kept, self._called_rows)
+        return lower_all([kept], workshop.style, self.functions or None)[0] if kept else None
+
+    def _called_rows(self, variant: Variant) -> list[Row]:
+        called = {row for leaf in leaves(variant) if leaf.function in self.functions for row in leaf.rows}
+        return [row for row in variant.rows if row in called]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The names by which sources can use an instruction."""
+
+    macros: dict[str, str]  # each function, with its HAS macro
+    first_words: list[str]  # of its functions and opcodes
+    is_generic: bool
+
+
+@dataclass(frozen=True)
+class NameFunctions:
+    stem: str
+
+    def run(self, workshop: Workshop) -> Offer:
+        instruction = workshop.catalog.instruction(self.stem)
+        functions = (leaf.function for variant in instruction.variants for leaf in leaves(variant))
+        macros = {function: has_macro(function, workshop.style) for function in functions}
+        return Offer(macros, tabulate.first_words(instruction), instruction.generic)
 
 
 @dataclass(frozen=True)
@@ -95,14 +130,15 @@ class RenderSupport:
 
     meanings: tuple[str, ...]  # the operand types that the instructions take
     with_portable: bool
-    headers_only: bool
+    contents: Contents
     stem: str = ""
 
     def run(self, workshop: Workshop) -> list[File]:
         renderer, catalog = workshop.renderer, workshop.catalog
         files = list(renderer.support(self.meanings))
-        if self.headers_only:
+        if self.contents != "wrappers":
+            files.append(guarded.support(renderer))
+        if self.contents != "everything":
             return [file for file in files if file.path.endswith(".cuh")]
         stems = portable.INSTRUCTIONS if self.with_portable else ()
-        files.append(guarded.support(renderer))
         return [*files, *workshop.packages.support(catalog), *portable.files(catalog, stems, renderer)]
