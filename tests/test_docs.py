@@ -201,7 +201,8 @@ def test_prose_stays_text_in_rst(hostile):
 
     for n, text in enumerate(HOSTILE):
         tree = app.env.get_doctree(f"text{n}")
-        assert list(sections(app, f"text{n}")) == [f"text{n}", "Example", "Pitfalls", "Forms", "One", "Two", "Operands"]
+        titles = [f"text{n}", "Example", "Pitfalls", "Forms", "One", "Two", "Python", "Operands"]
+        assert list(sections(app, f"text{n}")) == titles
         rows = [[plain(entry.astext()) for entry in row] for row in tree.findall(nodes.row)]
         assert rows[1:] == [["d", "output: u32", plain(text)], ["a", "u32", plain(text)]]
         assert [plain(item.astext()) for item in tree.findall(nodes.list_item)] == [plain(text)]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.dsl.spelling import python_call
+from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Variant
 
 MOST_VARIANTS = 8
@@ -13,25 +14,37 @@ MOST_VARIANTS = 8
 
 @dataclass(frozen=True)
 class Examples:
-    lines: list[str]  # Python, with the opcode of each call in a comment before it
+    lines: list[str]  # Python, with a comment before each call that says what it emits
     languages: str  # a sentence that says which kernel languages have the instruction
 
 
 def of(lowered: Lowered) -> Examples:
-    """One call for each variant: of its last form, which has more modifiers to show than its first."""
+    """The plainest call of each variant. The first variant also shows how modifiers are passed."""
     sites: dict[Variant, Site] = {}
     for function in lowered.functions:
         for wrapper in function.wrappers:
             for leaf in wrapper.leaves:
-                if leaf.variant not in sites or sites[leaf.variant].wrapper.name == wrapper.name:
-                    sites[leaf.variant] = Site(Form(leaf.variant, leaf.rows[-1]), wrapper, leaf, function.header)
+                if leaf.variant not in sites:
+                    sites[leaf.variant] = Site(Form(leaf.variant, leaf.rows[0]), wrapper, leaf, function.header)
     shown = [sites[variant] for variant in lowered.instruction.variants if variant in sites][:MOST_VARIANTS]
+    if shown and len(rows := shown[0].leaf.rows) > 1:
+        richer = Form(shown[0].form.variant, min(rows, key=lambda row: abs(_filled(row) - _filled(rows[0]) - 2)))
+        shown[1:1] = [replace(shown[0], form=richer)] if richer.row != rows[0] else []
     lines = [line for site in shown for line in (f"# {_title(site.form)}", python_call(site).statement())]
     return Examples(lines, _languages(lowered))
 
 
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
 def _title(form: Form) -> str:
-    return form.id if len(form.variant.statements) > 1 or form.variant.is_snippet else form.opcode
+    """A snippet has no opcode of its own."""
+    return (
+        form.opcode
+        if not form.variant.is_snippet and len(form.variant.statements) == 1
+        else " ".join(form.variant.summary.split())
+    )
 
 
 def _languages(lowered: Lowered) -> str:

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cuda.bindings import driver
 
 from tests import toolchains
 from tests.gpu import device
@@ -32,7 +31,7 @@ class Cubin(device.Module):
 
     @functools.cached_property
     def _loaded(self):
-        return device.call(driver.cuModuleLoadData(self.image)), {self.entry: []}
+        return self.gpu.device.load(self.image), {self.entry: []}
 
     def run(self, memory, blocks=1):
         scratch = [np.uint64(0)] * 2  # Triton adds two such pointers to every kernel

@@ -1,5 +1,6 @@
 """Python kernels against the C++ wrappers, which the other tests here compare with the manual."""
 
+import functools
 import os
 import random
 import sys
@@ -11,10 +12,12 @@ import pytest
 
 from ptxgen.cxx import calls
 from ptxgen.dsl.spelling import python_call
+from ptxgen.run import samples
+from ptxgen.run.values import codec
 from ptxgen.spec.gates import Version
 from tests import toolchains
 from tests.commands import run
-from tests.gpu import device, pure, python_kernels, values
+from tests.gpu import device, python_kernels
 from tests.python import probes, sources
 
 TWINS = Path(__file__).with_name("twins")
@@ -43,14 +46,25 @@ def chosen_forms(project, language, most):
                 yield form
 
 
+def codec_of(type_):
+    is_number = type_.kind == "bool" or type_.name.partition("x")[0] in ("f16", "bf16", "f32", "f64")
+    return codec(type_.name if is_number else f"b{min(type_.bits, 64)}")
+
+
+@functools.cache
+def pool(held):
+    """Edge values and random ones, as their bits."""
+    return np.frombuffer(samples.draw(random.Random(0), held, 2048), f"u{held.size}")
+
+
 class Case:
     """A form's inputs, and where each operand lies in the one buffer of a Python kernel."""
 
     def __init__(self, site, number, start):
-        self.site, self.kernel = site, calls.kernel(site, f"form_{number}", pure.INDEX)
+        self.site, self.kernel = site, calls.kernel(site, f"form_{number}", "blockIdx.x * blockDim.x + threadIdx.x")
         rng, self.arrays, self.starts = np.random.default_rng(zlib.crc32(site.form.id.encode())), {}, {}
         for operand in self.kernel.operands:
-            array = values.sample(rng, operand.type, COUNT * (operand.count or 1)).reshape(COUNT, -1)
+            array = rng.choice(pool(codec_of(operand.type)), (COUNT, probes.length(operand) or 1))
             if operand.name == "members":
                 array[...] = 0xFFFFFFFF
             self.arrays[operand.name], self.starts[operand.name] = array, start
@@ -81,9 +95,11 @@ class Case:
     def difference(self, module, memory):
         """Runs the C++ kernel, and compares its arrays with their parts of `memory`."""
         module.launch(self.kernel.name, *self.arrays.values(), grid=COUNT // 128, block=128)
-        for name, expected in self.arrays.items():
+        for operand in self.kernel.operands:
+            name, held, expected = operand.name, codec_of(operand.type), self.arrays[operand.name]
             got = np.frombuffer(memory, expected.dtype, expected.size, self.starts[name]).reshape(expected.shape)
-            if len(wrong := np.flatnonzero(~pure.same((), got, expected).all(1))):
+            unequal = np.flatnonzero((got != expected).any(1))  # of these, some may be NaN on both sides
+            if wrong := [row for row in unequal if not held.agree(got[row].tobytes(), expected[row].tobytes())]:
                 row = {name: array[wrong[0]].tolist() for name, array in self.arrays.items()}
                 return f"{self.site.form.id}: {len(wrong)} differ in {name}, as {got[wrong[0]]} from {row}"
         return None

@@ -78,8 +78,8 @@ extern "C" __global__ void wgmma(int* memory) {
   __shared__ __align__(1024) int tile[4096];
   __shared__ unsigned long long barrier;
   fetch(tile, &barrier, memory);
-  auto a = ptx::matrix_descriptor::k_major<ptx::swizzle::bytes128>(tile);
-  auto b = ptx::matrix_descriptor::k_major<ptx::swizzle::bytes128>(tile + 2048);
+  auto a = ptx::matrix_descriptor::k_major<ptx::swizzle::bytes128>(ptx::to_shared(tile));
+  auto b = ptx::matrix_descriptor::k_major<ptx::swizzle::bytes128>(ptx::to_shared(tile + 2048));
   float sums[4] = {};
   ptx::wgmma_fence(sums);
   for (int step = 0; step < 4; ++step) {
