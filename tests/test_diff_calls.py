@@ -78,6 +78,7 @@ def changes(body, *replacements):
         (LOAD.replace("u32*", "void*"), [("void*", "u32*")], [("signature changed", True)]),
         (LOAD, [("const u32*", "u32*")], [("signature changed", True)]),
         (LOAD, [("global const", "shared const")], [("signature changed", True)]),
+        (LOAD, [("global const", "global cvta const")], [("unclassified", False)]),
         (LOAD, [("out u32", "out s32")], [("signature changed", True)]),
         (TYPED, [("b32 b64", "b32 b64 b16")], [("added", False)]),
         # An `unsigned` used to select `.b32`.

@@ -57,6 +57,7 @@ def test_only_its_own_stale_files_are_removed(tmp_path):
         "docs/fragments/clz.inc",
         "include/ptxgen/clz.cuh",
         "include/ptxgen/guarded/clz.cuh",
+        "include/ptxgen/has/clz.cuh",
         *(f"python/ptxgen_{dsl}/{file}" for dsl in ("cute", "triton") for file in ("_stubs/clz.pyi", "_tables/clz.py")),
     )
     assert (headers / "mine.cuh").exists() and (headers / "copy.cuh").exists() and not (headers / "clz.cuh").exists()

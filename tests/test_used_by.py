@@ -85,6 +85,7 @@ CALLS = {
     "namespace g = ptxgen::generic; unsigned r[4]; "
     "g::ldmatrix<g::shape<8, 8>>(ptxgen::space_shared, r, x); x[1] = r[3]": r"ldmatrix\.sync",
     "ptxgen::mbarrier_arrive(ptxgen::sem_release, ptxgen::scope_cluster, ptxgen::space_shared, b)": r"release\.cluster",
+    "if constexpr (PTXGEN_HAS(mbarrier_arrive(b))) __nanosleep(1)": "nanosleep",
     # A tag and a type that none of these functions takes.
     "[[maybe_unused]] auto tag = ptxgen::cta_group_2; *b = sizeof(ptxgen::tmem_address)": r"st\.global",
 }
@@ -94,6 +95,7 @@ CALLS = {
 @pytest.mark.parametrize("single", [True, False])
 def test_plain_guarded_and_generic_calls_compile(single, compiler):
     includes = "#include <ptxgen/guarded/ptx.cuh>\n#include <ptxgen/generic/ldmatrix.cuh>\n"
+    includes += "#include <ptxgen/has/mbarrier_arrive.cuh>\n"
     kernel = KERNEL % "; ".join(CALLS)
     Path("k.cu").write_text(includes + kernel)
     render("--used-by", ".", *(["--single-header", "ptx.cuh"] if single else []))

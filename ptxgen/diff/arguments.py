@@ -75,8 +75,9 @@ class Argument:
 
 
 def _other_traits(operand: Operand) -> Operand:
-    """What is left of an operand, such as its role, once all that `loss` weighs by itself is blanked."""
-    return replace(operand, name="", doc="", type=None, space=None, const=False, exact=False, allowed=(), default=None)
+    """What is left of an operand, such as its role, without what `loss` weighs by itself or no caller sees."""
+    weighed = replace(operand, type=None, space=None, const=False, exact=False, allowed=(), default=None)
+    return replace(weighed, name="", doc="", cvta=False)
 
 
 def _has_values(outer: Sequence[range], inner: Iterable[range]) -> bool:

@@ -12,7 +12,7 @@ from ptxgen.cxx.leaves import leaves
 from ptxgen.cxx.lowering import Claim, Lowered, claims, has_macro, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.dsl import tabulate
-from ptxgen.emit import generic, guarded, portable
+from ptxgen.emit import call_tests, generic, guarded, portable
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.files import Renderer
 from ptxgen.emit.python import Packages
@@ -76,6 +76,7 @@ class RenderSpec:
         files = list(renderer.headers(lowered))
         if self.contents != "wrappers":
             files += [*generic.files(lowered, renderer), *guarded.headers(lowered, renderer)]
+            files.append(call_tests.header(lowered, renderer))
         if self.contents == "everything":
             files += [*renderer.docs(lowered), *workshop.packages.of_instruction(lowered)]
         warnings = (*instruction.warnings, *cautions.of(lowered))
@@ -137,7 +138,7 @@ class RenderSupport:
         renderer, catalog = workshop.renderer, workshop.catalog
         files = list(renderer.support(self.meanings))
         if self.contents != "wrappers":
-            files.append(guarded.support(renderer))
+            files += [guarded.support(renderer), call_tests.support(renderer)]
         if self.contents != "everything":
             return [file for file in files if file.path.endswith(".cuh")]
         stems = portable.INSTRUCTIONS if self.with_portable else ()

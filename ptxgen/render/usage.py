@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ptxgen.cxx import guarded
+from ptxgen.cxx import call_tests, guarded
 from ptxgen.cxx.names import Style
 from ptxgen.emit import portable, single
 from ptxgen.emit.tree import File
@@ -27,7 +27,9 @@ class Usage:
         # The sources' includes of ours, such as `ptx` or `guarded/ld`.
         parts = (f"/{path}".rpartition(f"/{style.prefix}/") for path in mentions.includes)
         self._included = {name.removesuffix(".cuh") for _, is_ours, name in parts if is_ours}
-        self._plain_headers = {re.sub(f"^({guarded.FOLDER}|{GENERIC})/", "", name) for name in self._included}
+        # The folders beside the plain headers, each under the word by which a source shows that it needs them.
+        self._folders = {GENERIC: GENERIC, guarded.FOLDER: guarded.FOLDER, f"{style.macro}_HAS": call_tests.FOLDER}
+        self._plain_headers = {re.sub(f"^({'|'.join(self._folders.values())})/", "", name) for name in self._included}
         self._uses_portable = not self._included.isdisjoint(portable.HEADERS)
 
     def functions(self, stem: str, offer: Offer) -> tuple[str, ...]:
@@ -65,7 +67,7 @@ class Usage:
 
     def namespaces(self) -> list[str]:
         """Of the other ways to call, each of which has a folder of headers."""
-        return [name for name in (GENERIC, guarded.FOLDER) if name in self._mentions.words]
+        return [folder for word, folder in self._folders.items() if word in self._mentions.words]
 
     def support_headers(self, support: Iterable[File]) -> list[str]:
         """Those that declare a name which the sources use. No function that stays may bring a tag or a type along."""
