@@ -9,6 +9,7 @@ from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.operands import Operand
 
 CONSTANT = "constant"
+INFERRED = "inferred"  # in place of a letter, where the language chooses the register
 
 # `b`, `c` and `N` are LLVM's own, which nvcc lacks.
 TYPES = {
@@ -69,19 +70,19 @@ def holds(type_: str, operand: Operand, leeway: Leeway) -> bool:
     bits = int(type_[1:])
     if operand.space:
         return not type_.startswith("f") and (bits == 64 or (bits == 32 and operand.space not in ("generic", "global")))
-    if type_.startswith("f") and not _takes_floats(operand, leeway):
+    if type_.startswith("f") and not _takes_float(bits, operand, leeway):
         return False
     if bits > operand.bits:
         return leeway.wider and not (type_.startswith("f") and operand.type and operand.type.kind == "float")
     return bits == operand.bits or operand.bits > 128 or (leeway.narrower and (bits, operand.bits) == (32, 64))
 
 
-def _takes_floats(operand: Operand, leeway: Leeway) -> bool:
+def _takes_float(bits: int, operand: Operand, leeway: Leeway) -> bool:
     if not operand.type:
         return True
     if operand.type.kind in ("signed", "unsigned", "integer"):
         return leeway.floats
-    if operand.count:
+    if operand.count or bits == 16:  # such a register holds either kind of half
         return True
     return operand.type.takes_float if operand.type.kind == "opaque" else not leeway.only_integers
 

@@ -65,7 +65,9 @@ class Analysis:
     def spelling(self, register: str) -> str:
         """An operand as its author refers to it."""
         if (binding := self.bindings.get(register)) and binding.name:
-            return f"%[{binding.name}]"
+            register = f"%[{binding.name}]"
+        if self.asm.dialect == "inline_ptx":
+            return re.sub(r"%\[(\w+)\]", r"{$\1}", register)
         return register if self.asm.dialect == "c++" else re.sub(r"%(?=[0-9])", "$", register)
 
     @cached_property

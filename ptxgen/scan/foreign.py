@@ -22,6 +22,8 @@ def is_ptx(analysis: Analysis) -> bool:
     asm, block = analysis.asm, analysis.block
     if any(condition.holds and _OTHER_MACHINE.search(condition.text) for condition in asm.conditions):
         return False
+    if asm.dialect == "inline_ptx":
+        return bool(block.items or block.unreadable)
     if any(declared.words[0] == "reg" for declared in block.declared):
         return True
     statements = [item.statement for item in block.items if item.statement and item.statement.opcode]

@@ -101,7 +101,7 @@ class Asm:
     bindings: tuple[Binding, ...]
     volatile: bool
     clobbers: tuple[str, ...]
-    dialect: str = "c++"  # or `cute`, or `triton`
+    dialect: str = "c++"  # or `cute`, `triton` or `inline_ptx`
     has_colon: bool = True  # without one, C++ takes the template as it is
     conditions: tuple[Condition, ...] = ()
     in_macro: bool = False  # it stands in a #define, or in the arguments of a macro that holds asm

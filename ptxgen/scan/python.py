@@ -6,14 +6,17 @@ import ast
 import functools
 import re
 import warnings
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from ptxgen.errors import InputError, Location
+from ptxgen.match.constraints import INFERRED
+from ptxgen.scan import python_names
 from ptxgen.scan.model import Asm, Binding, Edit, Piece, Scan, Source, Unread, Unreadable
-from ptxgen.scan.python_values import Sides, Values, children, names_in
+from ptxgen.scan.python_names import Call, Names
+from ptxgen.scan.python_values import Impossible, Reading, Values
 
-MAX_READINGS = 16  # of one call
+MAX_READINGS = 64  # of one call
 
 
 @dataclass(frozen=True)
@@ -21,38 +24,77 @@ class _Signature:
     dialect: str
     parameters: tuple[str, ...]
     template: str
-    flag: str
-    volatile_when: bool  # the value of the flag that keeps the statement in its place
+    flag: str = ""
+    volatile_when: bool = True  # the value of the flag that keeps the statement in its place
+    volatile_by_default: bool = False
 
 
-_CUTE = _Signature(
-    "cute", ("res", "operands_", "asm_string", "constraints"), "asm_string", "has_side_effects", volatile_when=True
-)
+_CUTE = _Signature("cute", ("res", "operands_", "asm_string", "constraints"), "asm_string", "has_side_effects")
 _TRITON = _Signature("triton", ("asm", "constraints", "args", "dtype", "is_pure"), "asm", "is_pure", False)
+_GLUON = _Signature("triton", ("asm", "constraints", "args", "result_types", "is_pure"), "asm", "is_pure", False, True)
+_INLINE_PTX = _Signature("inline_ptx", ("ptx_code",), "ptx_code")
+# The lists of operands of `inline_ptx`: the keyword, the prefix of their names in the text, and their modifier.
+_LISTS = (("write_only_types", "w", "="), ("read_write_args", "rw", "+"), ("read_only_args", "r", ""))
 
 
-def scan(source: Source) -> Scan:
+def scan(source: Source, *, to_check: bool = False) -> Scan:
+    """`to_check` adds what can be checked but not replaced: a text that the callers of its function decide, CuTe DSL's
+    `inline_ptx`, and Gluon's `inline_asm`."""
     found = Scan()
-    if "inline_asm" not in source.text:
+    if "inline_asm" not in source.text and not (to_check and "inline_ptx" in source.text):
         return found
-    names = functools.cache(names_in)
-    for call, signature, scopes, sides in _calls(parse(source)):
-        plans: list[dict[str, bool]] = [dict(sides)]
-        start = span(source, call)[0]
+    module = parse(source)
+    calls, names = list(python_names.calls(module)), functools.cache(Names)
+    callers = _callers(calls) if to_check else {}
+    for call in calls:
+        if not (signature := _signature(call.node, to_check)):
+            continue
+        start, before = span(source, call.node)[0], len(found.statements) + len(found.unread)
+        plans: list[dict[str, bool]] = [{ast.dump(test): side for test, side in call.sides}]
+        texts = set()
         for _ in range(MAX_READINGS):
             plan = plans.pop()
-            values = Values([names(scope) for scope in scopes], plan)
+            values = Values(call.scopes, Reading(dict(plan), callers, names))
             try:
-                found.statements.append(_statement(source, call, signature, values))
+                asm = _statement(source, call, signature, values)
+                if (text := (asm.template, asm.bindings, asm.clobbers)) not in texts:
+                    texts.add(text)
+                    found.statements.append(asm)
+            except Impossible:
+                pass
             except (Unreadable, RecursionError) as error:
                 reason = str(error) if isinstance(error, Unreadable) else "its text is defined by itself"
                 found.unread.append(Unread(start, reason))
-            met = list(values.sides.items())
-            plans += [{**dict(met[:index]), met[index][0]: False} for index in range(len(plan), len(met))]
+            met = list(values.reading.choices.items())
+            plans += [{**dict(met[:at]), met[at][0]: not met[at][1]} for at in range(len(plan), len(met))]
             if not plans:
                 break
         else:
             found.unread.append(Unread(start, f"its text can be built in more than {MAX_READINGS} ways"))
+        if before == len(found.statements) + len(found.unread):
+            found.unread.append(Unread(start, "no way through its function gives it a text"))
+    return found
+
+
+def _signature(call: ast.Call, to_check: bool) -> _Signature | None:
+    match call.func:
+        case ast.Attribute(value=ast.Name(id="gl" | "ttgl"), attr="inline_asm"):
+            return _GLUON if to_check else None
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            if name in ("inline_ptx", "inline_ptx_hl"):
+                return _INLINE_PTX if to_check and len(call.args) < 2 else None
+            return {"inline_asm": _CUTE, "inline_asm_elementwise": _TRITON}.get(name)
+    return None
+
+
+def _callers(calls: list[Call]) -> dict[str, list[Call]]:
+    """The calls of each function by its bare name, unless two functions have that name."""
+    functions = {scope for call in calls for scope in call.scopes if isinstance(scope, ast.FunctionDef)}
+    definitions = Counter(function.name for function in functions)
+    found = defaultdict(list)
+    for call in calls:
+        if isinstance(call.node.func, ast.Name) and definitions[call.node.func.id] == 1:
+            found[call.node.func.id].append(call)
     return found
 
 
@@ -67,22 +109,6 @@ def parse(source: Source) -> ast.Module:
         raise InputError.of("cannot parse the file: it nests too deeply", Location(source.path.as_posix())) from None
 
 
-def _calls(module: ast.Module) -> Iterator[tuple[ast.Call, _Signature, tuple[ast.AST, ...], Sides]]:
-    """Each call with the scopes around it, the innermost first, and the sides of `if` statements that it is on."""
-    stack: list[tuple[ast.AST, tuple[ast.AST, ...], Sides]] = [(module, (module,), ())]
-    while stack:
-        node, scopes, sides = stack.pop()
-        match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
-                scopes = (node, *scopes)
-            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-                if name == "inline_asm_elementwise":
-                    yield node, _TRITON, scopes, sides
-                elif name == "inline_asm":
-                    yield node, _CUTE, scopes, sides
-        stack += [(child, scopes, inner) for child, inner in reversed(children(node, sides))]
-
-
 def span(source: Source, node: ast.expr) -> tuple[int, int]:
     def offset(line: int, byte: int) -> int:
         return source.line_starts[line - 1] + len(source.line(line).encode()[:byte].decode(errors="ignore"))
@@ -90,41 +116,71 @@ def span(source: Source, node: ast.expr) -> tuple[int, int]:
     return offset(node.lineno, node.col_offset), offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
 
 
-def _statement(source: Source, call: ast.Call, signature: _Signature, values: Values) -> Asm:
-    given = dict(zip(signature.parameters, call.args, strict=False)) | {k.arg or "**": k.value for k in call.keywords}
-    if "**" in given or any(isinstance(argument, ast.Starred) for argument in call.args):
+def _statement(source: Source, call: Call, signature: _Signature, values: Values) -> Asm:
+    node = call.node
+    given = dict(zip(signature.parameters, node.args, strict=False)) | {k.arg or "**": k.value for k in node.keywords}
+    if "**" in given or any(isinstance(argument, ast.Starred) for argument in node.args):
         raise Unreadable("its arguments are unpacked with * or **")
-    if signature.template not in given or "constraints" not in given:
-        raise Unreadable("it has no text, or no constraints")
-    template, constraints = values.of(given[signature.template]), values.of(given["constraints"])
-    if not isinstance(template, str) or not isinstance(constraints, str):
-        raise Unreadable("its text or its constraints are no string")
+    if signature.template not in given:
+        raise Unreadable("it has no text")
+    try:
+        template = _string(given[signature.template], values)
+        constraints = _string(given["constraints"], values) if "constraints" in given else ""
+    finally:  # a reading that cannot happen is not one that cannot be read
+        values.enter(call.sides)
+        values.check_no_dead_end()
+    start, end = span(source, node)
+    pieces = (Piece(0, *span(source, values.definition(given[signature.template])[0])),)
+    if signature is _INLINE_PTX:
+        named = _named_bindings(source, given, template, start)
+        return Asm(source, start, end, start, template, pieces, named, True, ("memory",), signature.dialect)
+
     flag, add_volatile = given.get(signature.flag), None
-    volatile = flag is not None
+    volatile = flag is not None or signature.volatile_by_default
     if isinstance(flag, ast.Constant):  # a flag that is computed is taken to be right
         volatile = bool(flag.value) == signature.volatile_when
         add_volatile = Edit(*span(source, flag), str(signature.volatile_when))
-    start, end = span(source, given["constraints"])
-    is_literal = source.text[start + 1 : end - 1] == constraints
+    first, last = span(source, given.get("constraints", node))
+    is_literal = source.text[first + 1 : last - 1] == constraints
     bindings, clobbers = [], []
     for word in re.finditer(r"[^,\s]+", constraints):
         if word[0].startswith("~"):
             clobbers.append(word[0].strip("~{}"))
         else:
-            quoted = (start + 1 + word.start(), start + 1 + word.end()) if is_literal else None
+            quoted = (first + 1 + word.start(), first + 1 + word.end()) if is_literal else None
             is_output = word[0].startswith(("=", "+"))
-            bindings.append(Binding(word[0], "", quoted[0] if quoted else start, is_output, constraint_span=quoted))
+            bindings.append(Binding(word[0], "", quoted[0] if quoted else first, is_output, constraint_span=quoted))
     clobber = ",~{memory}" if constraints.strip() else "~{memory}"
     return Asm(
         source,
-        *span(source, call),
-        span(source, call)[0],
+        start,
+        end,
+        start,
         template,
-        (Piece(0, *span(source, values.definition(given[signature.template]))),),
+        pieces,
         tuple(bindings),
         volatile,
         tuple(clobbers),
         signature.dialect,
         add_volatile=add_volatile,
-        add_clobber=Edit(end - 1, end - 1, clobber) if is_literal else None,
+        add_clobber=Edit(last - 1, last - 1, clobber) if is_literal else None,
     )
+
+
+def _string(node: ast.expr, values: Values) -> str:
+    if not isinstance(value := values.of(node), str):
+        raise Unreadable("its text or its constraints are no string")
+    return value
+
+
+def _named_bindings(source: Source, given: dict[str, ast.expr], template: str, start: int) -> tuple[Binding, ...]:
+    """`inline_ptx` chooses the registers itself. A list that is not written out has what the text names."""
+    bindings = []
+    for keyword, prefix, modifier in _LISTS:
+        listed = given.get(keyword)
+        if isinstance(listed, ast.List | ast.Tuple) and not any(isinstance(item, ast.Starred) for item in listed.elts):
+            offsets = {f"{prefix}{number}": span(source, item)[0] for number, item in enumerate(listed.elts)}
+        else:
+            offsets = dict.fromkeys(re.findall(rf"\{{\$({prefix}[0-9]+)\}}", template) if listed else (), start)
+        bindings += [Binding(modifier + INFERRED, "", at, bool(modifier), name) for name, at in offsets.items()]
+    return tuple(bindings)

@@ -4,83 +4,120 @@ from __future__ import annotations
 
 import ast
 import itertools
+import operator
+import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ptxgen.scan.model import SOME_NUMBER, Unreadable
+from ptxgen.scan.python_names import Call, Names, Sides
 
 MAX_LENGTH = 100_000
 MAX_STEPS = 50_000
 
-Sides = tuple[tuple[str, bool], ...]  # the tests of the `if` statements around some code, and which side it is on
-Names = Mapping[str, Sequence[tuple[ast.expr, Sides]]]  # what each is bound to; nothing where that is not certain
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda item, items: item in items,
+}
+_INTEGER_FORMAT = re.compile(r"#?0?[0-9]{0,2}[xXd]")
+_BEFORE_A_NUMBER = ("+", "cta_group::")
 
 
-def names_in(scope: ast.AST) -> Names:
-    """A name is certain if no run of the scope binds it twice, or changes it through a method or an index."""
-    bound: dict[str, list[tuple[ast.expr, Sides]]] = defaultdict(list)
-    assigned: dict[ast.AST, ast.expr] = {}
-    uncertain = set()
-    for node, sides in _own_nodes(scope):
-        match node:
-            case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value):
-                assigned[target] = value
-            case ast.Name(id=name, ctx=ast.Store()) if node in assigned and name not in uncertain:
-                opposites = {(test, not side) for test, side in sides}
-                if any(opposites.isdisjoint(others) for _, others in bound[name]):
-                    uncertain.add(name)
-                bound[name].append((assigned[node], sides))
-            case (
-                ast.Name(id=name, ctx=ast.Store())
-                | ast.arg(arg=name)
-                | ast.Attribute(value=ast.Name(id=name), attr="append" | "extend" | "insert" | "pop" | "remove")
-                | ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
-            ):
-                uncertain.add(name)
-    return {**bound, **dict.fromkeys(uncertain, ())}
+class Impossible(Exception):
+    """No run of the code makes the choices of this reading."""
 
 
-def _own_nodes(scope: ast.AST) -> Iterator[tuple[ast.AST, Sides]]:
-    nodes: list[tuple[ast.AST, Sides]] = [(child, ()) for child in ast.iter_child_nodes(scope)]
-    for node, sides in nodes:
-        yield node, sides
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda | ast.comprehension):
-            nodes += children(node, sides)
+@dataclass
+class Reading:
+    """One way through the `if`s, tables and callers that a call's text depends on."""
+
+    choices: dict[str, bool]  # each test with its outcome, in the order in which they were met
+    callers: Mapping[str, Sequence[Call]]  # of each function whose parameters may be followed
+    names: Callable[[ast.AST], Names]
+    steps: Iterator[int] = field(default_factory=itertools.count)
+
+    def pick(self, what: str, count: int) -> int:
+        """One of several options, and the same one whenever `what` is asked again."""
+        return next((n for n in range(count - 1) if self.choices.setdefault(f"{what} is {n}", True)), count - 1)
 
 
-def children(node: ast.AST, sides: Sides) -> list[tuple[ast.AST, Sides]]:
-    if not isinstance(node, ast.If):
-        return [(child, sides) for child in ast.iter_child_nodes(node)]
-    test = ast.dump(node.test)
-    branches = [(child, (*sides, (test, True))) for child in node.body]
-    return [(node.test, sides), *branches, *((child, (*sides, (test, False))) for child in node.orelse)]
-
-
+@dataclass(frozen=True)
 class Values:
-    """Evaluates one reading of a call. Each `if` takes the side that `sides` gives for its test."""
+    """Evaluates expressions that stand in these scopes, the innermost first."""
 
-    def __init__(self, scopes: Sequence[Names], sides: Mapping[str, bool]) -> None:
-        self.scopes, self.sides = scopes, dict(sides)
-        self._steps = itertools.count()
+    scopes: tuple[ast.AST, ...]
+    reading: Reading
 
-    def definition(self, node: ast.expr) -> ast.expr:
-        """What a name stands for, where that is certain; any other node itself."""
+    def enter(self, sides: Sides) -> None:
+        """Takes these sides of their `if` statements."""
+        if not all(self._holds(test, unless_known=side) == side for test, side in sides):
+            raise Impossible
+
+    def check_no_dead_end(self) -> None:
+        for scope in self.scopes:
+            for sides in self.reading.names(scope).dead_ends:
+                if all(self.reading.choices.get(ast.dump(test)) == side for test, side in sides):
+                    raise Impossible
+
+    def _holds(self, test: ast.expr, unless_known: bool = True) -> bool:
+        try:
+            return bool(self.of(test))
+        except Unreadable:
+            return self.reading.choices.setdefault(ast.dump(test), unless_known)
+
+    def definition(self, node: ast.expr) -> tuple[ast.expr, Values]:
+        """What a name stands for and where to evaluate that, if it is certain. Any other node stands for itself."""
         if not isinstance(node, ast.Name):
-            return node
-        options = next((scope[node.id] for scope in self.scopes if node.id in scope), ())
-        if len(options) == 1:
-            return options[0][0]
-        taken = (value for value, sides in options if all(self.sides.setdefault(test, True) == s for test, s in sides))
-        return next(taken, node)
+            return node, self
+        for depth, scope in enumerate(self.scopes):
+            if node.id not in (names := self.reading.names(scope)):
+                continue
+            if node.id in names.uncertain:
+                break
+            there, place = replace(self, scopes=self.scopes[depth:]), (node.lineno, node.col_offset)
+            earlier = [made for made in names.assignments.get(node.id, ()) if depth or made.end <= place]
+            for made in reversed(earlier):
+                is_only = len(earlier) == 1 and node.id not in names.parameters
+                if is_only or all(there._holds(test) == side for test, side in made.sides):
+                    return made.value, there
+            if node.id in names.parameters:
+                return there._argument(node.id) or (node, self)
+            if earlier:
+                raise Impossible  # the name is not bound on this way
+            break
+        return node, self
+
+    def _argument(self, name: str) -> tuple[ast.expr, Values] | None:
+        """What one of the function's callers passes for a parameter."""
+        function = self.scopes[0]
+        if not isinstance(function, ast.FunctionDef) or not (callers := self.reading.callers.get(function.name)):
+            return None
+        caller = callers[self.reading.pick(f"the caller of {function.name}", len(callers))]
+        if any(isinstance(argument, ast.Starred) for argument in caller.node.args):
+            return None
+        signature = function.args
+        positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+        given = dict(zip(positional, caller.node.args, strict=False)) | {k.arg: k.value for k in caller.node.keywords}
+        if name in given:
+            return given[name], replace(self, scopes=caller.scopes)
+        defaults: dict[str, ast.expr | None] = dict(zip(positional[::-1], signature.defaults[::-1], strict=False))
+        defaults |= {own.arg: value for own, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True)}
+        default = None if None in given else defaults.get(name)
+        return (default, replace(self, scopes=self.scopes[1:])) if default else None
 
     def of(self, node: ast.expr, loop: Mapping[str, Any] | None = None) -> Any:
-        if next(self._steps) > MAX_STEPS:
+        if next(self.reading.steps) > MAX_STEPS:
             raise Unreadable("its text takes too long to work out")
         try:
             value = self._compute(node, loop or {})
-        except (TypeError, ValueError, ArithmeticError):
+        except (TypeError, ValueError, ArithmeticError, IndexError):
             value = None
         size = value.bit_length() ** 2 if isinstance(value, int) else len(value or "")
         if value is None or size > MAX_LENGTH:
@@ -93,57 +130,94 @@ class Values:
                 return value
             case ast.Name(id=name) if name in loop:
                 return loop[name]
-            case ast.Name() if (definition := self.definition(node)) is not node:
-                return self.of(definition)
+            case ast.Name():
+                definition, there = self.definition(node)
+                return None if definition is node else there.of(definition)
             case ast.JoinedStr(values=parts):
                 return self._joined(parts, loop)
-            case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
-                return self._formatted(inner, loop)
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 return [self.of(item, loop) for item in items]
-            case ast.IfExp(test=test, body=body, orelse=orelse) if not loop:
-                return self.of(body if self.sides.setdefault(ast.dump(test), True) else orelse)
+            case ast.IfExp(test=test, body=body, orelse=orelse):
+                return self.of(body if (self.of(test, loop) if loop else self._holds(test)) else orelse, loop)
             case ast.BinOp(left=left, op=op, right=right):
                 return _arithmetic(self.of(left, loop), op, self.of(right, loop))
+            case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
+                return _COMPARISONS[type(op)](self.of(left, loop), self.of(right, loop))
+            case ast.UnaryOp(op=ast.Not(), operand=operand) if not loop:
+                return not self._holds(operand)
+            case ast.Subscript(value=table, slice=key):
+                return self._looked_up(table, key, loop)
             case ast.ListComp(elt=item, generators=[over]) | ast.GeneratorExp(elt=item, generators=[over]):
                 if isinstance(over.target, ast.Name) and not over.ifs:
                     return [self.of(item, {**loop, over.target.id: value}) for value in self.of(over.iter, loop)]
+            case ast.Call():
+                return self._called(node, loop)
+        return None
+
+    def _called(self, node: ast.Call, loop: Mapping[str, Any]) -> Any:
+        match node:
             case ast.Call(func=ast.Name(id="int"), args=[inner]):
                 return int(self.of(inner, loop))
             case ast.Call(func=ast.Name(id="hex"), args=[inner]):
                 return hex(self.of(inner, loop))
-            case ast.Call(func=ast.Name(id="range"), args=limits):
+            case ast.Call(func=ast.Name(id="range") | ast.Attribute(attr="range_constexpr"), args=limits):
                 return list(range(*(self.of(limit, loop) for limit in limits))[: MAX_LENGTH + 1])
             case ast.Call(func=ast.Attribute(value=separator, attr="join"), args=[items]):
                 glue, words = self.of(separator, loop), self.of(items, loop)
                 return str.join(glue, words) if sum(len(glue) + len(word) for word in words) <= MAX_LENGTH else None
-            case ast.Call(func=ast.Attribute(attr="dedent") | ast.Name(id="dedent"), args=[text]):
-                return self.of(text, loop)
+            case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name), args=[inner]):
+                return self.of(inner, loop) if name in ("dedent", "const_expr", "constexpr") else None
             case ast.Call(func=ast.Attribute(value=text, attr="strip"), args=[]):
                 return str.strip(self.of(text, loop))
         return None
+
+    def _looked_up(self, table: ast.expr, key: ast.expr, loop: Mapping[str, Any]) -> Any:
+        """Where the key is not known, each entry of a dictionary makes a reading."""
+        definition, there = self.definition(table)
+        if not isinstance(definition, ast.Dict):
+            return self.of(table, loop)[self.of(key, loop)]
+        if not (keys := [own for own in definition.keys if own]) or len(keys) < len(definition.keys):
+            return None
+        try:
+            position = [there.of(own) for own in keys].index(self.of(key, loop))
+        except Unreadable:
+            spelled = sorted(map(ast.dump, keys))
+            chosen = spelled[self.reading.pick(f"{ast.dump(key)} among {spelled}", len(keys))]
+            position = list(map(ast.dump, keys)).index(chosen)
+        return there.of(definition.values[position])
 
     def _joined(self, parts: Sequence[ast.expr], loop: Mapping[str, Any]) -> str:
         text = ""
         for part in parts:
             try:
-                text += self.of(part, loop)
+                text += self._formatted(part, loop) if isinstance(part, ast.FormattedValue) else self.of(part, loop)
             except Unreadable:
-                if not text.rstrip().endswith(("+", "::")):  # an address's offset, or the N of `cta_group::N`
+                is_number = self._is_number(part) or text.rstrip().endswith(_BEFORE_A_NUMBER)
+                if not is_number or re.search(r"\$[{a-z]{0,2}\Z", text[-3:]):  # which operand it is does matter
                     raise
                 text += SOME_NUMBER
             if len(text) > MAX_LENGTH:
                 break
         return text
 
-    def _formatted(self, node: ast.expr, loop: Mapping[str, Any]) -> str | None:
-        try:
-            return None if isinstance(value := self.of(node, loop), list) else str(value)
-        except Unreadable:
-            match node:
-                case ast.Call(func=ast.Name(id="int" | "hex")):
-                    return SOME_NUMBER
-            raise
+    def _formatted(self, part: ast.FormattedValue, loop: Mapping[str, Any]) -> str:
+        value, spec = self.of(part.value, loop), self.of(part.format_spec, loop) if part.format_spec else ""
+        if isinstance(value, list) or part.conversion != -1 or (spec and not _INTEGER_FORMAT.fullmatch(spec)):
+            raise Unreadable(f"it depends on how {textwrap.shorten(ast.unparse(part.value), 60)} is formatted")
+        return format(value, spec)
+
+    def _is_number(self, node: ast.expr) -> bool:
+        """Whether the code shows that a value is an integer, although not which."""
+        match node:
+            case ast.FormattedValue(format_spec=ast.JoinedStr(values=[ast.Constant(value=str(spec))])):
+                return bool(_INTEGER_FORMAT.fullmatch(spec))
+            case ast.FormattedValue(value=value):
+                return self._is_number(value)
+            case ast.Call(func=ast.Name(id="int" | "hex")) | ast.BinOp(op=ast.LShift() | ast.BitAnd() | ast.Sub()):
+                return True
+            case ast.Name(id=name) if parameter := self.reading.names(self.scopes[0]).parameters.get(name):
+                return bool(parameter.annotation and re.search(r"\bint\b", ast.unparse(parameter.annotation)))
+        return False
 
 
 def _arithmetic(left: Any, op: ast.operator, right: Any) -> Any:
@@ -154,6 +228,8 @@ def _arithmetic(left: Any, op: ast.operator, right: Any) -> Any:
             return left - right
         case ast.FloorDiv():
             return left // right
+        case ast.BitAnd():
+            return left & right
         case ast.Mult():
             sizes = [abs(side) if isinstance(side, int) else len(side) for side in (left, right)]
             return left * right if sizes[0] * sizes[1] <= MAX_LENGTH else None

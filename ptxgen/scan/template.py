@@ -15,6 +15,7 @@ _CXX = re.compile(r"%(?:(?P<escaped>[%{}|])|(?P<unique>=)|[cnr]?(?P<number>[0-9]
 _PYTHON = re.compile(
     r"\$(?:(?P<escaped>\$)|(?P<unique>\{:uid\})|(?P<brace>\{)?(?P<number>[0-9]{1,9})(?(brace)(?::\w)?\}))"
 )
+_INLINE_PTX = re.compile(r"\{\$(?P<name>(?:r|w|rw)[0-9]+)\}|\$(?P<number>[0-9]{1,9})")
 _DECLARES_NUMBERED = re.compile(r"\.reg\b[^;]*[^%]%[cnr][0-9<]")
 
 
@@ -41,7 +42,7 @@ def of(asm: Asm) -> Template:
     shifts = [(0, 0)]
 
     def replacement(found: re.Match[str]) -> str:
-        if found["escaped"] or found["unique"]:
+        if found.lastgroup in ("escaped", "unique"):
             text = found["escaped"] or UNIQUE
         elif has_own_registers and found[0][1].isalpha():
             text = found[0]
@@ -50,11 +51,12 @@ def of(asm: Asm) -> Template:
             references.setdefault(number, found.start())
             text = f"%{number}"
         else:
-            unknown_names.setdefault(text := found["name"], found.start())
+            unknown_names.setdefault(found["name"], found.start())
+            text = "_"
         if len(text) != len(found[0]):
             here, there = shifts[-1]
             shifts.append((found.start() + here - there + len(text), found.end()))
         return text
 
-    text = (_CXX if asm.dialect == "c++" else _PYTHON).sub(replacement, comments_blanked)
+    text = {"c++": _CXX, "inline_ptx": _INLINE_PTX}.get(asm.dialect, _PYTHON).sub(replacement, comments_blanked)
     return Template(text, references, unknown_names, shifts)

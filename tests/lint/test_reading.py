@@ -68,6 +68,8 @@ def test_a_branch_for_32_bit_pointers_is_not_taken(lint):
         ("a.cu", 'asm volatile("bar.sync 0;"'),
         ("a.cu", "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40)) + '#define M0 ""\nasm(M40);'),
         ("a.py", 'llvm.inline_asm(None, [], make_text(), "")'),
+        ("a.py", 'text = ""\nfor _ in more: text += "trap;"\nllvm.inline_asm(None, [], text, "")'),
+        ("a.py", 'def f(text):\n  f(text)\n  llvm.inline_asm(None, [], text, "")'),
         ("a.py", 'llvm.inline_asm(None, [], "trap;" * 10**12, "")'),
     ],
 )
@@ -83,10 +85,49 @@ def test_what_cannot_be_read_is_counted_and_listed(lint, name, text):
         'SCOPE = "gpu"\nllvm.inline_asm(None, [], f"fence.sc.{SCOPE};", "", has_side_effects=True)',
         'llvm.inline_asm(None, [], "fence." + ".".join(["sc", "gpu"]) + ";", "", has_side_effects=True)',
         'def f(n): llvm.inline_asm(None, [p], f"st.release.gpu.u32 [$0 + {n}], 1;", "l", has_side_effects=True)',
+        'def f(n: int): llvm.inline_asm(None, [], f"cp.async.wait_group {n};", "", has_side_effects=True)',
+        'def f(n): llvm.inline_asm(None, [], f"bar.sync {n:#x};", "", has_side_effects=True)',
+        'text = "fence"\ntext += ".sc.gpu;"\nllvm.inline_asm(None, [], text, "", has_side_effects=True)',
+        'def f(scope="gpu"): llvm.inline_asm(None, [], f"fence.sc.{scope};", "", has_side_effects=True)\nf()\nf("sys")',
+        'llvm.inline_asm(None, [], {A: "membar.gl;", B: "membar.sys;"}[kind], "", has_side_effects=True)',
+        'op = "?"\nif a: op = "membar.gl;"\nelse: raise Bad\nllvm.inline_asm(None, [], op, "", has_side_effects=True)',
+        'gl.inline_asm("fence.sc.gpu;")',
     ],
 )
 def test_python_strings_are_worked_out(lint, text):
     assert [finding.rule for finding in lint(text, "a.py").findings] == ["missing-memory-clobber"]
+
+
+def test_a_python_helper_is_checked_with_what_each_caller_passes(lint):
+    text = """
+def load(count, shape):
+    results = ", ".join(f"${n}" for n in range(count))
+    if count == 1:
+        llvm.inline_asm(t, [p], "ld.global.nc.b32 $0, [$1];", ",".join(["=r"] * count) + ",l")
+    else:
+        llvm.inline_asm(t, [p], f"ld.global.nc.{shape}.b32 {{{results}}}, [${count}];", "=r," * count + "l")
+load(1, "")
+load(2, "v2")
+"""
+    report = lint(text, "a.py")
+    assert (report.statements, report.findings) == (2, [])
+    assert [finding.rule for finding in lint(text + 'load(4, shape="v2")', "a.py").findings] == ["operand-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "said"),
+    [
+        ("add.u32 {$w0}, {$r0}, {$r1};", "[a, b]", None),
+        ("mov.b64 {$w0}, {{$r0}, {$r1}};", "halves", None),
+        ("add.u32 {$w0}, {$r0}, {$r1};", "[a]", "there is no operand {$r1}"),
+        ("add.u32 {$w0}, {$w0}, {$r0};", "[a]", "reads the output {$w0} before"),
+        ("add.u33 {$w0}, {$r0}, 1;", "[a]", "no modifier .u33"),
+    ],
+)
+def test_inline_ptx_is_read(lint, text, inputs, said):
+    report = lint(f'cute.arch.inline_ptx("{text}", write_only_types=[Int32], read_only_args={inputs})', "a.py")
+    assert report.statements == 1
+    assert [said in finding.message for finding in report.findings] == ([True] if said else [])
 
 
 def test_python_is_never_executed(lint, tmp_path):

@@ -73,6 +73,7 @@ FOUND = [
 ]
 
 CLEAN = [
+    'asm("{ .reg .f16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, low; }" : "=f"(x) : "r"(a));',
     'asm volatile("{ .reg .b32 r<3>; mov.b32 r2, WARP_SZ; mov.b32 %0, r2; }" : "=r"(a));',
     '__shared__ int tile[4]; asm("mov.u32 %0, tile;" : "=r"(a));',
     '{ float a = 0; } unsigned long long w = 0; asm("popc.b64 %0, %1;" : "=r"(a) : "l"(w));',

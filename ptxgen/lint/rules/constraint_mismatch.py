@@ -3,8 +3,8 @@
 ptxas refuses the statement, but only in a build that reaches it, and with a line number in PTX that nobody wrote. The
 rule knows each operand's width, which operands are predicates or constants, that an address in shared memory may have
 32 bits, and that loads, stores and conversions take wider registers. It also reports a letter that PTX does not have,
-an output without ``=`` or ``+``, and a ``+`` in Python, which crashes both compilers. It is an error, except
-that ptxas accepts a short generic or shared address, which may work for shared memory and so gets a warning.
+an output without ``=`` or ``+``, and a ``+`` in Python, which crashes both compilers. It is an error, except for
+two things that ptxas accepts: a short generic or shared address, and a float among the integers of a vector.
 
 Bad:
 
@@ -45,18 +45,22 @@ def check(file: File) -> Iterator[Fault]:
             yield Fault(ERROR, instruction.offset, message, advice, analysis.asm)
         if not instruction.meaning or instruction.meaning.fit.misfits or not instruction.is_exact or instruction.flaw:
             continue
-        for register, operand in instruction.meaning.fit.wrong_registers:
-            bound = analysis.bindings.get(register)
-            given = f'has the constraint "{bound.constraint}"' if bound else f"is .{analysis.register_types[register]}"
+        wrong = instruction.meaning.fit.wrong_registers
+        for register, operand in wrong:
+            bound, type_ = analysis.bindings.get(register), analysis.register_types[register]
+            given = f'has the constraint "{bound.constraint}"' if bound else f"is .{type_}"
             needed = constraints.needed(operand)
             message = f"{analysis.spelling(register)} {given}, but {instruction.statement.opcode} takes {needed} there"
-            is_short = operand.space not in (None, "", "global") and analysis.register_types[register][0] in "bus"
+            is_short = operand.space not in (None, "", "global") and type_[0] in "bus"
+            is_mixed = type_ == f"f{operand.bits}" and len(wrong) < (operand.count or 0)
             offset = bound.offset if bound else instruction.offset
-            yield Fault(WARNING if is_short else ERROR, offset, message, f"pass {needed}", analysis.asm)
+            yield Fault(WARNING if is_short or is_mixed else ERROR, offset, message, f"pass {needed}", analysis.asm)
 
 
 def _flaw(binding: Binding, analysis: Analysis) -> tuple[str, str] | None:
     """What is wrong with a constraint whatever the instructions are, and what to do."""
+    if binding.letter == constraints.INFERRED:
+        return None
     is_marked = "=" in binding.constraint or "+" in binding.constraint
     if binding.is_output and not is_marked:
         return "stands among the outputs without = or +", "add one of them, or move it after the next colon"

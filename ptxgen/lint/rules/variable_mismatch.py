@@ -21,6 +21,7 @@ Good:
 
 from __future__ import annotations
 
+import bisect
 import functools
 import re
 from collections.abc import Iterator
@@ -49,12 +50,14 @@ def check(file: File) -> Iterator[Fault]:
         for binding in analysis.asm.bindings
         if binding.span and binding.letter and binding.letter in _TYPES and binding.expression.isidentifier()
     ]
-    # Parsing the file is slow, so that is left for names that some declaration gives a type of another letter.
-    letters: dict[str, set[str | None]] = {}
+    # Parsing the file is slow, so that is left for names whose last declaration seems to have another type.
+    declarations: dict[str, list[re.Match[str]]] = {}
     for found in _DECLARATION.finditer(file.source.text) if plain else ():
-        letters.setdefault(found["name"], set()).add(_letter(found["type"] or "*"))
+        declarations.setdefault(found["name"], []).append(found)
     for asm, binding in plain:
-        if letters.get(binding.expression, set()) <= {binding.letter} or asm.in_macro:
+        rivals = declarations.get(binding.expression, [])
+        earlier = bisect.bisect(rivals, asm.site, key=re.Match.start)
+        if not earlier or _letter(rivals[earlier - 1]["type"] or "*") == binding.letter or asm.in_macro:
             continue
         function = file.function_at(asm.site)
         variable = function.variables.get(binding.expression) if function else None
