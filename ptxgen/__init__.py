@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ptxgen.emit.tree import Changes
     from ptxgen.errors import InputError
     from ptxgen.find import Answer, Match
+    from ptxgen.lint.linter import LintReport
+    from ptxgen.lint.model import Finding
     from ptxgen.project import FormInfo, Project
     from ptxgen.settings import Settings
     from ptxgen.verify.report import Report
@@ -20,8 +22,10 @@ __all__ = [
     "Change",
     "Changes",
     "Diff",
+    "Finding",
     "FormInfo",
     "InputError",
+    "LintReport",
     "Match",
     "Project",
     "Report",
@@ -36,8 +40,10 @@ _MODULES = {
     "Change": "diff.changes",
     "Changes": "emit.tree",
     "Diff": "diff.changes",
+    "Finding": "lint.model",
     "FormInfo": "project",
     "InputError": "errors",
+    "LintReport": "lint.linter",
     "Match": "find",
     "Project": "project",
     "Report": "verify.report",
