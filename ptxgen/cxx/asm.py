@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from ptxgen.asm.registers import braced
 from ptxgen.asm.statement import Constraint
@@ -158,6 +158,11 @@ def _compact(block: Statement) -> Statement:
     return replace(block, text=text, opcode_at=(0, slice(place.start + number, place.stop + number)))
 
 
+@cache
+def _numbered(pattern: str, first: int, count: int) -> list[str]:
+    return [pattern.format(number) for number in range(first, first + count)]
+
+
 class _Builder:
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
         self.leaf, self.signature, self.staged = leaf, signature, staged
@@ -185,7 +190,7 @@ class _Builder:
                 result.before.append(f"(detail::tie({parameter.name}), ...);")
                 result.after.append(f"(detail::tie({parameter.name}), ...);")
             elif parameter and operand.role == "imm":
-                self.registers[operand.name] = [self.bind(result.inputs, "n", parameter.constant)]
+                self.registers[operand.name] = self.bind(result.inputs, "n", [parameter.constant])
             else:
                 self.register(operand, parameter)
         is_block = bool(self.declared) or any(line.label for line in lines)
@@ -193,23 +198,31 @@ class _Builder:
         result.text = [[line] for line in opening + self.declared + self.loads]
         start = len(lines[0].guard)
         result.opcode_at = len(result.text), slice(start, start + len(lines[0].opcode))
-        result.text += [[self.spell(part) for part in line.parts] for line in lines]
+        result.text += [list(map(self.spell, line.parts)) for line in lines]
         result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
         result.after += self.returned
         return _compact(result) if self.signature.guard else result
 
-    def bind(self, section: list[str], constraint: str, expression: str) -> str:
-        section.append(f'"{constraint}"({expression})')
-        self.result.operands += 1
-        return f"%{self.result.operands - 1}"
+    def bind(self, section: list[str], constraint: str, expressions: list[str]) -> list[str]:
+        """Adds an operand's registers to the outputs or the inputs, and gives their names in the text."""
+        result, count = self.result, len(expressions)
+        if count in LIST_LENGTHS:
+            result.supports.add("lists")
+            section.append(f'{result.macro}_EACH_{count}("{constraint}", {expressions[0].removesuffix("[0]")})')
+        else:
+            section += [f'"{constraint}"({expression})' for expression in expressions]
+        result.operands += count
+        return _numbered("%{}", result.operands - count, count)
 
     def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
         self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
         return [f"{name}{n}" for n in range(count)] if count else [name]
 
     def spell(self, part: Part) -> Text:
+        if isinstance(part, str):
+            return part.replace("%", "%%")
         if not isinstance(part, Ref):
-            return part.replace("%", "%%") if isinstance(part, str) else part
+            return part
         registers = self.registers[part.operand.name]
         if part.index is None and len(registers) in LIST_LENGTHS and registers[0] == "%0":
             return FirstOperands(len(registers))
@@ -224,15 +237,11 @@ class _Builder:
         if constraint.early and self.staged and not carrier.temporary:
             move = f"mov.{operand.register}"
             carrier = replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
-        if carrier.temporary:  # the bound register is written only after the last instruction
+        if carrier.temporary and constraint.early:  # the bound register is written only after the last instruction
             constraint = replace(constraint, early=False)
         self.result.early_clobber |= constraint.early
         section, mode = self.result.outputs if constraint.written else self.result.inputs, constraint.modifiers
-        bound = [self.bind(section, mode + carrier.letter, expression) for expression in expressions]
-        if len(bound) in LIST_LENGTHS:
-            self.result.supports.add("lists")
-            array = expressions[0].removesuffix("[0]")
-            section[-len(bound) :] = [f'{self.result.macro}_EACH_{len(bound)}("{mode}{carrier.letter}", {array})']
+        bound = self.bind(section, mode + carrier.letter, expressions)
         bound = [braced(bound)] if carrier.parts > 1 else bound
         if carrier.temporary:
             held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)
@@ -254,7 +263,7 @@ class _Builder:
         held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
         name += parameter.member if parameter else ""
         if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
-            return [f"{name}[{n}]" for n in range(length)] or [name]
+            return _numbered(name + "[{}]", 0, length) or [name]
         if length or (parameter and operand.role != "in"):
             self.result.supports.add("registers")
         if operand.cvta:
@@ -282,4 +291,4 @@ class _Builder:
         else:
             has_value = parameter or self.signature.guard
             self.result.before.append(f"auto {held} = {value};" if has_value else f"{type_} {held}{{}};")
-        return [f"{held}.r[{n}]" for n in range(length)] or [held]
+        return _numbered(held + ".r[{}]", 0, length) or [held]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from ptxgen.errors import InputError, Invalid
 from ptxgen.spec import syntax
@@ -39,12 +40,13 @@ class Style:
         if not re.fullmatch(r"\w[\w-]*(/\w[\w-]*)*", self.prefix, re.ASCII):
             raise InputError.of(f"the include prefix {self.prefix!r} must be a relative path of plain folder names")
 
-    @property
+    @cached_property
     def macro(self) -> str:
         """What every macro's name starts with."""
         return self.namespace.replace("::", "_").upper()
 
 
+@cache
 def identifier(text: str) -> str:
     """PTX words as one C++ name."""
     name = re.sub(r"[.:_]+", "_", text).strip("_")
@@ -53,6 +55,7 @@ def identifier(text: str) -> str:
     return name + "_" if name in KEYWORDS or name == "detail" else name
 
 
+@cache
 def variable(operand_name: str) -> str:
     """An operand's name in C++. One that a macro, a type or a name inside the wrapper could hide gets an underscore."""
     name = identifier(operand_name)
@@ -64,6 +67,7 @@ def before_call(name: str) -> str:
     return f"({name})" if name.rpartition("::")[2] in ("min", "max") else name
 
 
+@cache
 def camel(name: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.split(r"[_:.]+", name) if word)
 

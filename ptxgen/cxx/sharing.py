@@ -8,8 +8,9 @@ splices the words in. A compiler then reads the registers once, and not once for
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeVar
 
 from ptxgen.cxx import asm
@@ -68,7 +69,7 @@ def _shared(members: dict[str, Body], number: int) -> Shared | None:
     first = next(iter(members.values()))
     branches, own_words = [], set()
     for parallel in zip(*(body.branches for body in members.values()), strict=True):
-        opcodes = [list(_words(branch.statement.opcode)) for branch in parallel]
+        opcodes = [_words(branch.statement.opcode) for branch in parallel]
         start = _common_length(opcodes)
         end = _common_length([opcode[start:][::-1] for opcode in opcodes])
         differing = [opcode[start : len(opcode) - end] for opcode in opcodes]
@@ -87,12 +88,14 @@ def _shared(members: dict[str, Body], number: int) -> Shared | None:
     )
 
 
-def _words(opcode: Sequence[asm.Text]) -> Iterator[asm.Text]:
-    for part in opcode:
-        if isinstance(part, str) and re.fullmatch(r"[\w.:]*", part):
-            yield from filter(None, _WORD.findall(part))
-        else:
-            yield part
+def _words(opcode: Sequence[asm.Text]) -> list[asm.Text]:
+    return [word for part in opcode for word in _words_of(part)]
+
+
+@cache
+def _words_of(part: asm.Text) -> list[asm.Text]:
+    is_plain = isinstance(part, str) and re.fullmatch(r"[\w.:]*", part)
+    return list(filter(None, _WORD.findall(str(part)))) if is_plain else [part]
 
 
 def _common_length(lists: Sequence[Sequence[_T]]) -> int:

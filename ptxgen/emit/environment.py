@@ -21,7 +21,7 @@ from ptxgen.errors import InputError, Location, listing
 
 def _code(lines: Sequence[str], indent: int) -> str:
     """Indented C++, with preprocessor lines at the margin."""
-    return "\n".join(line if line[0] == "#" else " " * indent + line for line in lines)
+    return "\n".join([line if line[0] == "#" else " " * indent + line for line in lines])
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

@@ -15,6 +15,7 @@ def comment(text: str, marker: str = "//") -> str:
     return "\n".join(f"{marker} {line}{' .' * line.endswith(chr(92))}".replace("??", "? ?") for line in lines)
 
 
+@functools.lru_cache(maxsize=4096)
 def rst(text: str) -> str:
     """One line of RST in which `backquoted` text is code and nothing else is markup."""
     pieces = re.split(r"`([^`\s](?:[^`]*[^`\s])?)`", " ".join(text.split()))

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Wrapper
@@ -95,7 +95,7 @@ class View:
         shown = "\n".join(line for part in self.parts for line in (*part.signatures, *part.more))
         sentences = [sentence for pattern, sentence in _NOTATION.items() if re.search(pattern, shown)]
         meanings = (name for part in self.parts[:1] for name in part.variant.tables.meanings)
-        if typed := [f"`{name}`" for name in meanings if re.search(rf"\b{name} \w", shown)]:
+        if typed := [f"`{name}`" for name in meanings if name in shown and re.search(rf"\b{name} \w", shown)]:
             sentences.append(f"A plain value may stand for {listing(typed)}.")
         return sentences
 
@@ -104,13 +104,13 @@ class View:
         """The name, type and meaning of each tag and operand."""
         variants = {part.variant for part in self.parts}
         tags: dict[tuple[str, bool], dict[str, None]] = {}
-        operands: dict[tuple[str, str], list[Operand]] = {}
+        operands: dict[tuple[str, str], dict[int, Operand]] = {}  # by their ids, as thousands of leaves share a few
         passed: dict[tuple[Variant, str], Slot] = {}
         for leaf in (leaf for wrapper in self.lowered.wrappers for leaf in wrapper.leaves if leaf.variant in variants):
             passed |= {(leaf.variant, s.name): s for s in (*leaf.arguments, *leaf.hints) if isinstance(s, Slot)}
             for operand in leaf.operands.values():
                 if operand.role != "local":
-                    operands.setdefault((operand.name, operand.doc), []).append(operand)
+                    operands.setdefault((operand.name, operand.doc), {})[id(operand)] = operand
         for (variant, name), slot in passed.items():
             assert slot.family
             column = variant.product.columns[name]
@@ -123,7 +123,7 @@ class View:
         ]
         return [
             *(row for hint, row in rows if not hint),
-            *((name, _describe(found), doc) for (name, doc), found in operands.items()),
+            *((name, _describe(list(found.values())), doc) for (name, doc), found in operands.items()),
             *(row for hint, row in rows if hint),
         ]
 
@@ -191,6 +191,7 @@ def _prototype(wrapper: Wrapper) -> list[str]:
     ]
 
 
+@cache
 def _for_readers(code: str) -> str:
     """With the types that a caller passes, in place of the classes that receive them."""
     code = re.sub(r"detail::(\w+)_operand(<[^>]*>)?", r"\1", code)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ptxgen.errors import InputError, Location, Problems, unknown
 from ptxgen.spec import references, syntax
 from ptxgen.spec.conditions import Condition
-from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Ref, Variant
+from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Line, Ref, Variant
 from ptxgen.spec.operands import Declaration
 from ptxgen.spec.product import FAILED, Slot
 
@@ -104,10 +104,11 @@ def _rows(variant: Variant, problems: Problems) -> None:
     for row in dict(
         zip(map(variant.reads(variant.shaping | {"effect"}), variant.rows), variant.rows, strict=True)
     ).values():
-        if mistake := _impossible_effect(Form(variant, row)):
+        lines = (form := Form(variant, row)).lines()
+        if mistake := _impossible_effect(form, lines):
             problems.add(product.lets["effect"].where, mistake)
             break
-        if mistake := _misplaced_destination(Form(variant, row)):
+        if mistake := _misplaced_destination(form, lines):
             problems.add(variant.lead.where, mistake)
             break
     for row in variant.gate_samples:
@@ -116,19 +117,19 @@ def _rows(variant: Variant, problems: Problems) -> None:
             break
 
 
-def _misplaced_destination(form: Form) -> str | None:
+def _misplaced_destination(form: Form, lines: Sequence[Line]) -> str | None:
     """PTX puts what an instruction writes before what it reads."""
     if len(form.variant.statements) > 1:
         return None  # matching against the catalogue judges these
-    operands = [part.operand for line in form.lines() for part in line.operands if isinstance(part, Ref)]
+    operands = [part.operand for line in lines for part in line.operands if isinstance(part, Ref)]
     outputs = [operand.name for operand in operands if operand.role == "out"]
     if outputs and operands[0].role == "in":
         return f"the destination {operands[0].name!r} is an input, and nothing writes the output {outputs[0]!r}"
     return None
 
 
-def _impossible_effect(form: Form) -> str | None:
-    parts = [part for line in form.lines() for part in line.parts]
+def _impossible_effect(form: Form, lines: Sequence[Line]) -> str | None:
+    parts = [part for line in lines for part in line.parts]
     if form.effect != "memory" and any(isinstance(part, str) and "[" in part for part in parts):
         return f"{form.opcode} addresses memory, so its effect is 'memory', not {form.effect!r}"
     if form.effect != "pure":

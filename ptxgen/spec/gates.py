@@ -98,6 +98,7 @@ class Targets:
         self.features: dict[str, Gate] = {}
         self._parsed: dict[str, Gate] = {}
         self._met: dict[tuple[Gate, ...], Gate] = {}
+        self._joined: dict[frozenset[Gate], Gate] = {}
         self._spans: dict[Gate, tuple[Span, ...]] = {}
 
     def among(self, names: Iterable[str]) -> Targets:
@@ -138,14 +139,17 @@ class Targets:
 
     def join(self, gates: Iterable[Gate]) -> Gate:
         """Where any of the gates is open."""
-        if len(distinct := set(gates)) == 1:
-            return distinct.pop()
+        if (distinct := frozenset(gates)) not in self._joined:
+            self._joined[distinct] = next(iter(distinct)) if len(distinct) == 1 else self._union(distinct)
+        return self._joined[distinct]
+
+    def _union(self, gates: frozenset[Gate]) -> Gate:
         versions: dict[str, Version] = {}
-        for gate in distinct:
+        for gate in gates:
             for name, version in gate.entries:
                 versions[name] = min(version, versions.get(name, version))
-        ends = [gate.removed for gate in distinct if gate.removed]
-        return self.gate(versions, max(ends) if ends and len(ends) == len(distinct) else None)
+        ends = [gate.removed for gate in gates if gate.removed]
+        return self.gate(versions, max(ends) if ends and len(ends) == len(gates) else None)
 
     def parse(self, text: str) -> Gate:
         """Reads a requirement such as `sm_90a ptx 8.0, sm_100f ptx 8.8` or `sm_30 until sm_70`."""

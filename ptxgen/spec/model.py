@@ -238,7 +238,7 @@ class Form:
 
     def __getitem__(self, name: str) -> str:
         """The value of a slot or `let`; empty where it is absent."""
-        return self.variant.product.lookup(self.row)(name)
+        return self.variant.product.value(self.row, name)
 
     @property
     def instruction(self) -> str:

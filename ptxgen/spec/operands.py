@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ptxgen.errors import Invalid, Location, unknown
 from ptxgen.spec import conditions
@@ -49,17 +50,17 @@ class Operand:
     default: int | None = None
     cvta: bool = False  # a pointer into global memory is converted, as those into the other spaces always are
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """The width of each of its registers."""
         return self.address_bits or (self.type.bits if self.type else 0)
 
-    @property
+    @cached_property
     def meaning(self) -> str:
         """The name of its descriptor or label, if it has one."""
         return self.type.meaning if self.type else ""
 
-    @property
+    @cached_property
     def register(self) -> str:
         """The type with which PTX declares each of its registers."""
         kind = self.type.kind if self.type and not self.space else ""

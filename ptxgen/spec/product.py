@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from operator import itemgetter
 
 from ptxgen.errors import InputError, Invalid, Location
@@ -140,12 +140,12 @@ class Product:
         tails = {key: (compute(row),) for key, row in dict(zip(keys, rows, strict=True)).items()}
         return [row + tails[key] for key, row in zip(keys, rows, strict=True)]
 
-    def lookup(self, row: Row) -> Callable[[str], str]:
-        def value(name: str) -> str:
-            if name not in self.columns:
-                return name if name in self.fixed else ""
-            if (found := row[self.columns[name]]).startswith(FAILED):
-                raise Invalid(found[1:])
-            return found
+    def value(self, row: Row, name: str) -> str:
+        if (column := self.columns.get(name)) is None:
+            return name if name in self.fixed else ""
+        if (found := row[column])[:1] == FAILED:
+            raise Invalid(found[1:])
+        return found
 
-        return value
+    def lookup(self, row: Row) -> Callable[[str], str]:
+        return partial(self.value, row)
