@@ -96,10 +96,15 @@ class Call:
     def operands_in(self, pattern: str) -> Value:
         """An expression such as `<a> != <b>` in the place of the call."""
 
+        # An integer of either sign can be compared with 0 or 1 as it is.
+        sides = [self.around.value(text) for text in self.bound.texts("in")]
+        is_plain_test = pattern.split()[1:2] in (["=="], ["!="]) and sides[1].text in ("0", "1")
+        is_plain_test = is_plain_test and values.is_integer(sides[0].number)
+
         def operand(found: re.Match[str]) -> str:
             own = self.site.leaf.operands[found[1]]
             (value,), wanted = self._values(own), self._chosen(own)
-            text = self._speller.convert(value, wanted)
+            text = value.text if is_plain_test else self._speller.convert(value, wanted)
             return text if found[0] == pattern else Value(text, "").grouped
 
         result = self.site.leaf.result
@@ -261,7 +266,8 @@ def assignment(target: Value, source: Value, around: Surroundings, prefix: str) 
             raise Left("it puts a floating-point value in a wider register")
         if not (target.number == source.number == own or source.register == "b128"):
             source = Value(speller.bit_cast(source.text, own), target.register, CxxType(own))
-    if target.register in ("b64", "b128") and not target.number:  # it may be a pointer, or a struct
+    is_known = target.number or target.type == CxxType(own)
+    if target.register in ("b64", "b128") and not is_known:  # it may be a pointer, or a struct
         around.headers.add(f"{prefix}/{VARIABLES}")
         return f"{speller.namespace}::written<{speller.type(own)}>({target.text}).value() = {source.text}"
     return f"{target.text} = {source.text}"

@@ -7,6 +7,7 @@ This is the same in every language. For `ld.global.v2.f32 {%0, %1}, [%2+8];` it 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -81,16 +82,30 @@ def _candidates(
 
 
 def _first_that_fits(statement: Statement, best: Sequence[tuple[Spelled, operands.Fit]]) -> Bound:
-    fitting, refusals = [], []
+    fitting: dict[tuple[int, int], list[Bound]] = defaultdict(list)
+    refusals = []
     for spelled, fit in best:
         try:
-            fitting.append(Bound(statement, spelled, dict(_given(statement, spelled, fit))))
+            bound = Bound(statement, spelled, dict(_given(statement, spelled, fit)))
+            fitting[_oddities(bound, fit)].append(bound)
         except Left as refusal:
             refusals.append(refusal)
     if not fitting:
         raise refusals[0]
-    # A number fits both a count and a predicate, and PTX takes it for the count.
-    return min(fitting, key=lambda bound: sum(o.register == "pred" for o in bound.form.operands.values()))
+    first, *rivals = fitting[min(fitting)]
+    if others := [rival.form.id for rival in rivals if rival.given.keys() != first.given.keys()]:
+        raise Left(f"it fits both {first.form.id} and {others[0]}")
+    return first
+
+
+def _oddities(bound: Bound, fit: operands.Fit) -> tuple[int, int]:
+    """What speaks against a form that fits.
+
+    PTX tells a vector of one from a scalar by its braces. A number fits both a count and a predicate, and is a count.
+    """
+    own = bound.form.operands
+    unlike = sum(text.startswith("{") != bool(own[name].count) for name, text in fit.given.items())
+    return unlike, sum(operand.register == "pred" for operand in own.values())
 
 
 def _given(statement: Statement, spelled: Spelled, fit: operands.Fit) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -64,7 +64,7 @@ def edit(source: Source, start: int, end: int, lines: Sequence[str], *, in_macro
     if in_macro:
         inline = [f"/* {re.sub(r'^/[/*]+|[*]/', '', one_line_comment(comment)).strip()} */" for comment in kept]
         return Edit(start, end, " ".join([*inline, *(lines if is_expression else (opening, *lines, closing))]))
-    if is_expression or not is_scoped:
+    if is_expression or not is_scoped or (semicolon and len(lines) == 1 and lines[0].startswith("while ")):
         rows = [row for line in lines for row in wrapped(line, len(before), step)]
     elif len(lines) == 1 and len(before) + len(lines[0]) + 4 <= WIDTH:
         rows = [f"{opening} {lines[0]} {closing}"]

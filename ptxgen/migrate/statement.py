@@ -66,6 +66,7 @@ class Translation:
         self._analysis, self._types, self._place, self._wrappers = analysis, types, place, wrappers
         self._outer, self._registers = outer, dict(outer)
         self._made: set[str] = set()
+        self._is_block = False
         self._code = Code()
         self._around = Surroundings(
             place.speller, self._value, self._preview, self._spare, place.type_of, self._code.headers
@@ -75,11 +76,30 @@ class Translation:
             self._registers[register] = Value(text, kind, place.type_of(text))
 
     def code(self, steps: Sequence[Step]) -> Code:
+        steps = self._without_idle_moves(steps)
+        self._is_block = len(steps) > 1
         passed_on = {position for position in range(len(steps) - 1) if self._is_passed_on(steps, position)}
         self._hold_operands(steps, passed_on)
         for position, step in enumerate(steps):
             self._write(step, position in passed_on)
         return self._code
+
+    def _operator(self, step: Step) -> str:
+        return self._analysis.matcher.spellings.operator(step.bound.form.id)
+
+    def _is_move(self, step: Step) -> bool:
+        return not step.guard and bool(re.fullmatch(r"<\w+>", self._operator(step)))
+
+    def _without_idle_moves(self, steps: Sequence[Step]) -> list[Step]:
+        """A block may start by moving `"r"(x)` into `"=r"(x)`, to give that output its old value. C++ needs no help."""
+        kept: list[Step] = []
+        for step in steps:
+            ends = [self._registers.get(register) for register in (*step.writes, *step.reads)]
+            is_early = all(map(self._is_local, (register for earlier in kept for register in earlier.writes)))
+            is_idle = len(ends) == 2 and ends[0] and ends[0] == ends[1] and self._place.is_plain(ends[0].text)
+            if not (len(steps) > 1 and is_early and is_idle and self._is_move(step)):
+                kept.append(step)
+        return kept
 
     def _is_local(self, register: str) -> bool:
         return register in self._types and register not in self._analysis.bindings
@@ -184,9 +204,9 @@ class Translation:
         """The operator for an instruction that only moves a value into or out of one of the statement's registers."""
         sources = [register for register in step.reads if self._types.get(register) not in ("pred", "constant")]
         is_glue = self._is_local(target) or (any(map(self._is_local, step.reads)) and not sources)
-        if not is_glue:
+        if not (is_glue or (self._is_block and self._is_move(step))):
             return ""
-        pattern = self._analysis.matcher.spellings.operator(step.bound.form.id)
+        pattern = self._operator(step)
         inputs = {name for name, operand in step.bound.form.operands.items() if operand.role == "in"}
         return pattern if set(re.findall(r"<(\w+)>", pattern)) == inputs and len(step.writes) == 1 else ""
 

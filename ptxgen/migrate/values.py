@@ -110,7 +110,7 @@ class Speller:
 
     def convert(self, value: Value, wanted: str) -> str:
         """The value as exactly that type: the same bits, or the same number where an integer changes its width."""
-        if value.number == wanted or (value.register == "pred" and wanted == "bool"):
+        if value.number == wanted or value.type == CxxType(wanted) or (value.register == "pred" and wanted == "bool"):
             return value.text
         if value.is_constant:
             return self._constant(value, wanted)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.adoption import builds
+from tests.migrate import sweep
 
 HEAD = "__device__ void f(uint32_t& x, uint32_t y, int i, float* p, uint32_t (&v)[4]) {\n"
 KERNELS = Path(__file__).with_name("kernels.cu").read_text()
@@ -24,6 +25,14 @@ def test_the_migrated_kernels_have_the_same_machine_code(migrate):
     assert builds.ptx("clang++-22", builds.CLANG_PRELUDE + migrated, "sm_90")
 
 
+def test_seeded_forms_written_by_hand_keep_their_machine_code(project):
+    names = ["tex", "mov", "atom", "shfl.sync", "cp.async", "mbarrier.arrive"]
+    found = list(sweep.verdicts(project, names, count=4))
+    assert len(found) == 4 * len(names)
+    assert [verdict for verdict in found if verdict[1] in (sweep.OTHER, sweep.BROKEN)] == []
+    assert sum(verdict[1] == sweep.SAME for verdict in found) >= 20
+
+
 @pytest.mark.parametrize(
     ("statement", "expected"),
     [
@@ -32,11 +41,21 @@ def test_the_migrated_kernels_have_the_same_machine_code(migrate):
         ('asm("not.b32 %[to], %[from];" : [to] "=r"(x) : [from] "r"(y));', "x = ptxgen::not_(y);"),
         (
             'asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p not.b32 %0, %1; }" : "+r"(x) : "r"(y));',
-            "x = ptxgen::guarded::not_(ptxgen::guarded::or_else(y != 0u, x), y);",
+            "x = ptxgen::guarded::not_(ptxgen::guarded::or_else(y != 0, x), y);",
         ),
         (
             'asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p ld.u8 %0, [%2]; }" : "+r"(x) : "r"(y), "l"(p));',
-            "{ if (y != 0u) x = ptxgen::ld((const ptxgen::uint8_t*)p); }",
+            "{ if (y != 0) x = ptxgen::ld((const ptxgen::uint8_t*)p); }",
+        ),
+        (
+            'asm("{ .reg .pred p; setp.ne.b32 p, %2, 0; mov.b32 %0, %1; @p not.b32 %0, %0; }"'
+            ' : "=r"(x) : "r"(x), "r"(i));',
+            "x = ptxgen::guarded::not_(ptxgen::guarded::or_else(i != 0, x), x);",
+        ),
+        (
+            'asm volatile("{ .reg .pred p; L: mbarrier.test_wait.parity.b64 p, [%0], %1; @!p bra L; }"'
+            ' :: "l"(p), "r"(y) : "memory");',
+            "while (!ptxgen::mbarrier_test_wait_parity(ptxgen::space_generic, (ptxgen::uint64_t*)p, y)) {}",
         ),
         ('asm("mov.u32 %0, %%laneid;" : "=r"(x));', "x = ptxgen::get_sreg_laneid();"),
         ('asm("max.u32 %0, %1, 3;" : "=r"(x) : "r"(i));', "x = ptxgen::max(uint32_t(i), 3u);"),
@@ -112,7 +131,7 @@ def test_a_register_that_statements_share_becomes_a_variable(migrate):
       asm("selp.b32 %0, %0, %1, %top;" : "+r"(x) : "r"(y));
       asm("}");
     """
-    assert body_of(migrate(f"{HEAD}{code}}}\n")[0]) == "bool top{}; top = y != 0u; x = ptxgen::selp(x, y, top);"
+    assert body_of(migrate(f"{HEAD}{code}}}\n")[0]) == "bool top{}; top = y != 0; x = ptxgen::selp(x, y, top);"
 
 
 def test_the_asm_of_other_processors_is_not_counted(migrate):
