@@ -56,29 +56,8 @@ def test_host_owners(gpu, tmp_path):
     assert gpu.run_program(Path(checks.__file__).with_name("barrier_program.cu"), tmp_path) == "passed\n"
 
 
-CONTENTION = """
+CLUSTER_CONTENTION = """
 #include <ptxgen/barrier_cluster.cuh>
-template <class S> DEVICE void contend(T* cell, const T* values, T* olds, S s) {
-  const u32 n = row_major_block_id() * block_shape().x + row_major_thread_id();
-  const T value = values[n];
-  olds[2 * n] = atomic_fetch_add(cell, 1, order::relaxed, s);
-  atomic_fetch_sub(cell + 1, value, order::release, s);
-  atomic_fetch_min(cell + 2, value, order::acquire, s);
-  atomic_fetch_max(cell + 3, value, order::acq_rel, s);
-  olds[2 * n + 1] = atomic_exchange(cell + 4, value, order::seq_cst, s);
-  T seen = atomic_load(cell + 5, order::relaxed, s);
-  while (!atomic_compare_exchange_weak(cell + 5, seen, seen + value, order::acq_rel, order::acquire, s)) {}
-  T zero = 0; // one thread wins, and every other learns its number
-  const bool won = atomic_compare_exchange_strong(cell + 6, zero, T(n + 1), order::seq_cst, s);
-  if (won || zero != atomic_load(cell + 6, order::seq_cst, s)) atomic_fetch_add(cell + 7, 1, order::seq_cst, s);
-#if INTEGER
-  atomic_fetch_and(cell + 8, ~(T(1) << n % 23), order::relaxed, s);
-  atomic_fetch_or(cell + 9, value & 0x55555, order::relaxed, s);
-  atomic_fetch_xor(cell + 10, value, order::relaxed, s);
-#endif
-}
-KERNEL on_device(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::device); }
-KERNEL on_system(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::system); }
 KERNEL __cluster_dims__(4) on_cluster(T* cell, const T* values, T* olds) {
   contend(cell, values, olds, scope::cluster);
 }
@@ -91,41 +70,15 @@ KERNEL __cluster_dims__(4) on_another_block(T* cell, const T* values, T* olds) {
   ptxgen::barrier_cluster_arrive(), ptxgen::barrier_cluster_wait();
   if (n < 11) cell[n] = copy[n];
 }
-KERNEL on_block(T* cell, const T* values, T* olds) {
-  SHARED T copy[11];
-  const u32 n = row_major_thread_id();
-  if (n < 11) atomic_store(copy + n, cell[n], order::relaxed, scope::block);
-  block_sync();
-  contend(copy, values, olds, scope::block);
-  block_sync();
-  if (n < 11) cell[n] = copy[n];
-}
 """
-TYPES = {"int32": "int", "uint32": "u32", "int64": "long", "uint64": "u64", "float32": "float", "float64": "double"}
 
 
 @pytest.mark.executes("atom")
-@pytest.mark.parametrize("name", TYPES)
+@pytest.mark.parametrize("name", checks.ATOMIC_TYPES)
 def test_atomics_under_contention(gpu, name):
-    integer, rng = "int" in name, np.random.default_rng(5)
-    module = gpu.compile(builds.source(f"using T = {TYPES[name]};\n#define INTEGER {int(integer)}\n{CONTENTION}"))
+    module = gpu.compile(checks.contention_source(name) + CLUSTER_CONTENTION)
     for scope, blocks in [("device", 64), ("system", 16), ("cluster", 4), ("another_block", 4), ("block", 1)]:
-        count = 128 * blocks
-        if integer:
-            values = rng.integers(np.iinfo(name).min, np.iinfo(name).max, count, name)
-        else:  # sums of these are exact in any order
-            values = (rng.integers(-500, 500, count) / 2).astype(name)
-        cell, olds = np.array([0, 0, 0, 0, 9, 0, 0, 0, 0x7FFFFFFF, 2, 0], name), np.zeros((count, 2), name)
-        cell[2:4] = values[0]
-        module.launch(f"on_{scope}", cell, values, olds, grid=blocks, block=128)
-        assert_array_equal(np.sort(olds[:, 0]), np.arange(count))
-        assert_array_equal(np.sort(np.append(olds[:, 1], cell[4])), np.sort(np.append(values, np.array([9], name))))
-        sums = [(-values).sum(dtype=name), values.sum(dtype=name)]
-        assert [*cell[[0, 1, 5, 2, 3, 7]]] == [count, *sums, values.min(), values.max(), 1], scope
-        assert 1 <= cell[6] <= count
-        if integer:
-            combined = np.bitwise_or.reduce(values & 0x55555) | 2, np.bitwise_xor.reduce(values)
-            assert [*cell[8:]] == [0x7F800000, *combined]
+        checks.contention(module, name, scope, blocks)
 
 
 def test_float_atomics_with_nan_and_signed_zero(gpu):

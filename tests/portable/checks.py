@@ -1,4 +1,4 @@
-"""What the portable helpers must compute. Each check takes a module of `SOURCE`, on a GPU or on the AMD model."""
+"""What the portable helpers must compute. Each check takes a module of `SOURCE`, on a GPU, a model or an emulator."""
 
 import itertools
 import math
@@ -13,6 +13,14 @@ from tests.portable import builds
 SOURCE = builds.source(Path(__file__).with_name("kernels.cu").read_text(), "compat/cub.cuh")
 INTEGERS = ["uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64"]
 SIZES = [1, 3, 8, 16, 20]
+ATOMIC_TYPES = {
+    "int32": "int",
+    "uint32": "u32",
+    "int64": "long",
+    "uint64": "u64",
+    "float32": "float",
+    "float64": "double",
+}
 
 
 def _rows(module, kernel, cases, columns):
@@ -148,3 +156,29 @@ def rounds(module, storage, count, grid, block):
     module.launch("rounds", storage, board, np.array([count], np.uint32), wrong, grid=grid, block=block)
     assert wrong[0] == 0
     assert_array_equal(board[count % 2], count * blocks + np.arange(blocks))
+
+
+def contention_source(name):
+    kernels = Path(__file__).with_name("contention.cu").read_text()
+    return builds.source(f"using T = {ATOMIC_TYPES[name]};\n#define INTEGER {int('int' in name)}\n{kernels}")
+
+
+def contention(module, name, scope, blocks):
+    """Takes a module of `contention_source(name)`."""
+    integer, rng = "int" in name, np.random.default_rng(5)
+    count = 128 * blocks
+    if integer:
+        values = rng.integers(np.iinfo(name).min, np.iinfo(name).max, count, name)
+    else:  # sums of these are exact in any order
+        values = (rng.integers(-500, 500, count) / 2).astype(name)
+    cell, olds = np.array([0, 0, 0, 0, 9, 0, 0, 0, 0x7FFFFFFF, 2, 0], name), np.zeros((count, 2), name)
+    cell[2:4] = values[0]
+    module.launch(f"on_{scope}", cell, values, olds, grid=blocks, block=128)
+    assert_array_equal(np.sort(olds[:, 0]), np.arange(count))
+    assert_array_equal(np.sort(np.append(olds[:, 1], cell[4])), np.sort(np.append(values, np.array([9], name))))
+    sums = [(-values).sum(dtype=name), values.sum(dtype=name)]
+    assert_array_equal(cell[[0, 1, 5, 2, 3, 7]], np.array([count, *sums, values.min(), values.max(), 1], name), scope)
+    assert 1 <= cell[6] <= count
+    if integer:
+        combined = np.bitwise_or.reduce(values & 0x55555) | 2, np.bitwise_xor.reduce(values)
+        assert [*cell[8:]] == [0x7F800000, *combined]

@@ -147,3 +147,9 @@ def test_no_more_sass_than_the_peers(request):
     every = "1" if request.config.getoption("--thorough") else "53"
     done = builds.run(sys.executable, "-m", "benchmarks.portable_sass", "--every", every, folder=toolchains.ROOT)
     assert done.returncode == 0 and " 0 longer than the peer" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("clang", builds.AMD_CLANGS)
+def test_the_mask_of_all_lanes_is_not_loaded_from_memory(clang):
+    body = "KERNEL k(u64* out) { out[0] = warp_ballot(out[1]) ^ lane_mask_ge(); out[2] = warp_any(out[3], all_lanes); }"
+    assert not re.search(r"load .*all_lanes", builds.llvm_ir(builds.source(body), clang, "gfx942"))

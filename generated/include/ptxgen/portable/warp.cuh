@@ -29,8 +29,8 @@ using lane_mask = uint32_t;
 
 inline constexpr int max_warp_size = 8 * sizeof(lane_mask);
 
-/// As `members`, every lane of the warp.
-inline constexpr detail::mask_result all_lanes{~lane_mask{0}};
+/// As `members`, every lane of the warp. If it were `inline`, HIP would load it from memory at each use.
+static constexpr detail::mask_result all_lanes{~lane_mask{0}};
 
 /// The lanes in a warp. The optimiser knows the value, but on AMD it is no constant expression.
 PTXGEN_DEVICE uint32_t warp_size() {
