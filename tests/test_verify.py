@@ -210,6 +210,8 @@ def test_targets_that_ptxas_does_not_know_are_said_to_be_unchecked(tmp_path):
     arguments = ["verify", "--specs", tmp_path / "specs", "--stage", "gates", "--ptxas", toolchains.tool("ptxas")]
     alone = commands.ptxgen(*arguments)
     assert alone.exit_code == 0 and "targets below sm_75 (sm_60, sm_61, sm_62, sm_70, sm_72)" in alone.stdout
+    chosen = commands.ptxgen(*arguments, "--target", "sm_90")
+    assert chosen.exit_code == 0 and "unchecked:" not in chosen.stdout
     with_older = commands.ptxgen(*arguments, "--ptxas", toolchains.tool("ptxas-12.9"))
     assert with_older.exit_code == 1 and "refused" in with_older.stdout and "below" not in with_older.stdout
 

@@ -24,7 +24,7 @@ from ptxgen.run.functions import MAX_ELEMENTS, Function, as_list
 from ptxgen.run.values import Codec, Memory, codec
 from ptxgen.spec.references import Program
 
-MAX_STEPS = 20_000  # elements that one run of a program may compute
+MAX_STEPS = 20_000  # in one run of a program: the elements of its lists, and the operations in its loops
 
 
 class Undefined(Exception):
@@ -40,10 +40,8 @@ class Scope:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if steps > MAX_ELEMENTS:
-            raise Invalid(f"a list may have {MAX_ELEMENTS:,} elements")
         if self.steps > MAX_STEPS:
-            raise Invalid(f"the program computes more than the limit of {MAX_STEPS:,} elements")
+            raise Invalid(f"the program takes more than the limit of {MAX_STEPS:,} steps")
 
 
 Evaluate = Callable[[Scope], Any]
@@ -149,6 +147,8 @@ def _applied(function: Function, nodes: Sequence[ast.expr]) -> Evaluate:
 
 def _flat(scope: Scope, values: Iterable[Any]) -> tuple[Any, ...]:
     flat = tuple(element for value in values for element in as_list(value))
+    if len(flat) > MAX_ELEMENTS:
+        raise Invalid(f"a list may have {MAX_ELEMENTS:,} elements")
     scope.spend(len(flat))
     return flat
 
@@ -174,7 +174,8 @@ def _expression(node: ast.expr) -> Evaluate:
             parts = list(map(_expression, elements))
             return lambda scope: _flat(scope, [part(scope) for part in parts])
         case ast.ListComp(element, loops):
-            return functools.reduce(_looped, reversed(loops), _expression(element))
+            cost = sum(isinstance(part, ast.expr) for part in ast.walk(node))
+            return functools.reduce(functools.partial(_looped, cost), reversed(loops), _expression(element))
         case ast.Subscript(ast.Dict(keys, entries), key):
             table = {
                 getattr(name, "value", None): _expression(entry) for name, entry in zip(keys, entries, strict=True)
@@ -237,14 +238,14 @@ def _choice(test: Evaluate, then: Evaluate, otherwise: Evaluate) -> Evaluate:
     return choose
 
 
-def _looped(body: Evaluate, loop: ast.comprehension) -> Evaluate:
+def _looped(cost: int, body: Evaluate, loop: ast.comprehension) -> Evaluate:
     name, source, filters = ast.unparse(loop.target), _expression(loop.iter), list(map(_expression, loop.ifs))
 
     def collect(scope: Scope) -> tuple[Any, ...]:
         outer, results = scope.values.get(name), []
         for value in as_list(source(scope)):
             scope.values[name] = value
-            scope.spend(1)
+            scope.spend(cost)
             if all(_decision(keeps(scope)) for keeps in filters):
                 results.append(body(scope))
         scope.values[name] = outer

@@ -1,4 +1,4 @@
-"""The operators and functions of a reference. docs/references.rst says what each one does."""
+"""The operators and functions of a reference. docs/stating-results.rst says what each one does."""
 
 from __future__ import annotations
 
@@ -52,6 +52,8 @@ def _shift_left(value: int, amount: int) -> int:
 def _power(base: Number, exponent: Number) -> Number:
     if not isinstance(exponent, int):
         return math.pow(base, exponent)
+    if isinstance(base, float) and not exact.is_ordinary(base):
+        return math.pow(base, exponent) if exponent >= 0 else exact.divide(1, math.pow(base, -exponent))
     _within_limit(abs(exponent) * max(_size(Fraction(base)) - 1, 1))
     result = Fraction(base) ** exponent
     return result.numerator if result.denominator == 1 else result
@@ -208,5 +210,5 @@ ON_LISTS: dict[str, Function] = {
     "join": _of_list(_join),
     "split": _split,
     "range": _range,
-    "words": lambda text: tuple(str.split(text, ".")),
+    "words": lambda text: tuple(str.split(text, ".", MAX_ELEMENTS - 1)),
 }

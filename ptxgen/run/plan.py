@@ -48,7 +48,7 @@ class Selection:
 
 
 def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = None, thorough: bool = False) -> Selection:
-    """`sample` keeps that many calls of each variant."""
+    """`sample` keeps that many calls of each variant, and more if none of those can be run."""
     instruction, rng = lowered.instruction, Random(lowered.instruction.name)
     reasons: dict[str, set[str]] = {}
     runnable: dict[Variant, list[Site]] = {}
@@ -65,7 +65,10 @@ def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = Non
     chosen = Selection(idle_cases=idle)
     recipes: dict[Recipe, Recipe] = {}
     for sites in runnable.values():
-        for site in rng.sample(sites, min(sample, len(sites))) if sample else sites:
+        first = len(chosen.trials)
+        for place, site in enumerate(rng.sample(sites, len(sites)) if sample else sites):
+            if sample and place >= sample and len(chosen.trials) > first:
+                break
             sets = list(_immediates(site, _cases(instruction, site), rng, min(tries, sample or tries)))
             count = min(max(ROWS_PER_INSTRUCTION // total // len(sets) // WARP * WARP, FEWEST_ROWS), MOST_ROWS)
             for immediates, cases in sets:

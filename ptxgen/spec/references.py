@@ -117,7 +117,7 @@ def _mistake(node: ast.AST, draws: bool) -> str | None:
             if not least <= len(arguments) <= most:
                 return f"{name}() takes {least if least == most else f'{least} to {most}'} argument{'s' * (most > 1)}"
         case ast.Call():
-            return "only the functions that the spec reference lists can be called"
+            return "only the functions that the docs list can be called"
         case ast.Constant(value) if not isinstance(value, int | float | str):
             return f"{value!r} is neither a number nor a word"
         case ast.Attribute(owner, _, context) if not (isinstance(owner, ast.Name) and isinstance(context, ast.Load)):
@@ -126,6 +126,10 @@ def _mistake(node: ast.AST, draws: bool) -> str | None:
             return "this value goes nowhere; assign it to an output, as in 'd = a + b'"
         case ast.comprehension(target, is_async=is_async) if is_async or not isinstance(target, ast.Name):
             return "write a list as [... for i in range(n)], with one name after 'for'"
+        case ast.Compare(_, _, [*middles, _]) if any(
+            isinstance(part, ast.Compare) for middle in middles for part in ast.walk(middle)
+        ):
+            return "the x of 'a < x < b' cannot hold another comparison; give it a name on a line of its own"
         case ast.Dict(keys) if not all(isinstance(key, ast.Constant) for key in keys):
             return "the keys of a table must be numbers or words"
     if not isinstance(node, _SYNTAX):

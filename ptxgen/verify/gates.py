@@ -85,13 +85,13 @@ class GateCheck:
             self._run_one(ptxas, report, progress)
 
     def _unchecked_targets(self, assemblers: Sequence[Ptxas]) -> dict[str, int]:
-        """For each target, the forms that the specs allow there although no ptxas was asked about them there."""
+        """For each target that is wanted, the forms that the specs allow there although no ptxas was asked there."""
         counts = dict.fromkeys(self.targets.by_name, 0)
         for gate, probes in self.legal.items():
             asked = {name for ptxas in assemblers for name in self._reachable(gate, ptxas)}
             for name in gate.versions.keys() - asked:
                 counts[name] += len(probes)
-        return {name: count for name, count in counts.items() if count}
+        return {name: count for name, count in counts.items() if count and (not self.only or name in self.only)}
 
     def _known(self, ptxas: Ptxas) -> list[str]:
         return [

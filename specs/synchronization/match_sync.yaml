@@ -21,6 +21,8 @@ variants:
       d: out u32 -- The members if they all agree, and otherwise 0.
       same: out pred -- Whether they all agree.
     call: [match_all_sync(...), default]
+cases:
+  - {in: {value: 7, members: 0xFFFFFFFF}, out: {d: 0xFFFFFFFF}, note: Every lane holds 7.}
 pitfalls:
   - Floats are compared as bits, so 0.0 and -0.0 differ, and a NaN matches itself.
 example: |

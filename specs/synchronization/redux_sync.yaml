@@ -18,6 +18,9 @@ variants:
     summary: Finds the least or the greatest `float` in lanes of the warp. It skips NaNs, unless `.NaN` lets one win.
     modifiers: {op: min max, type: f32}
     requires: sm_100f ptx 8.6
+cases:
+  - {if: op=add, in: {value: 3, members: 0xFFFFFFFF}, out: {d: 96}, note: Every lane offers 3.}
+  - {if: op=xor, in: {value: 3, members: 0xFFFFFFFF}, out: {d: 0}}
 pitfalls:
   - No form adds floats, and only the sm_100 family compares them. Elsewhere, use shuffles.
 example: |

@@ -19,6 +19,10 @@ variants:
     summary: Gathers the lanes' votes into a mask.
     operands:
       d: out u32 -- Bit n is the vote of lane n, and 0 for a lane that is no member.
+inputs: members, a = 0xFFFFFFFF, laneid % 3 == 0
+reference: |
+  votes = range(32) % 3 == 0
+  d = {"all": all(votes), "any": any(votes), "uni": all(votes) or not any(votes), "": join(votes, 1)}[mode]
 pitfalls:
   - '`members` comes last, where `__ballot_sync` and `__any_sync` have it first.'
   - Every member that has not exited must make the same call with the same `members`, or the warp may hang.

@@ -83,6 +83,7 @@ def stale_reads(module, scope):
     return int(stale.sum())
 
 
+@pytest.mark.executes("fence")
 @pytest.mark.parametrize("scope", ["cta", "cluster", "gpu", "sys"])
 @pytest.mark.parametrize("way", WAYS)
 def test_message_passing(gpu, way, scope):

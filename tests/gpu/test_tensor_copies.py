@@ -108,7 +108,7 @@ def store(gpu, tensor, start, mode, op, hint, values, make_map):
 
 @pytest.mark.executes("cp.async.bulk.tensor", "cp.reduce.async.bulk.tensor")
 @pytest.mark.parametrize("hint", [False, True])
-@pytest.mark.parametrize("op", ["", "add"])
+@pytest.mark.parametrize("op", ["", *reductions.OPERATIONS])
 @pytest.mark.parametrize(("rank", "mode"), [(n, "") for n in range(1, 6)] + [(n, "_im2col_no_offs") for n in (3, 4, 5)])
 def test_a_store_changes_its_box_alone(gpu, rank, mode, op, hint):
     if mode:
@@ -123,8 +123,9 @@ def test_a_store_changes_its_box_alone(gpu, rank, mode, op, hint):
             return tensors.im2col_map(address, tensor, 0, CHANNELS, PIXELS)
         return tensors.tiled_map(address, tensor, BOX[:rank])
 
-    values = numbered([len(indexes)], first=1_000_000)
-    expected = tensors.stored(tensor, indexes, values + tensors.loaded(tensor, indexes) if op else values)
+    old = tensors.loaded(tensor, indexes)
+    values = np.random.default_rng(rank).integers(0, 2 * old + 2).astype(np.uint32)  # some below, and some above
+    expected = tensors.stored(tensor, indexes, reductions.OPERATIONS[op](old, values) if op else values)
     np.testing.assert_array_equal(store(gpu, tensor, start, mode, op, hint, values, make_map), expected)
 
 

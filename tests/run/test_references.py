@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -26,6 +27,8 @@ def evaluate(text, **values):
         ("1 / 3 * 3", 1),
         ("1e30 + 1 - 1e30", 1),
         ("1 / -0.0", -math.inf),
+        ("[-inf, 3.0] ** 2", (math.inf, 9)),
+        ("(-0.0) ** -1", -math.inf),
         ("[1, 2] * 3 + [10, 20]", (13, 26)),
         ("5 if [0, 1] else [7, 8]", (7, 5)),
         ("[i * i for i in range(5) if i % 2]", (1, 9)),
@@ -72,6 +75,9 @@ def test_values(expression, value):
         ("d = 1 << 10 ** 12", "more than 16,384 bits"),
         ("d = range(10 ** 12)", "may have 1,024 elements"),
         ("d = [sum([i for i in range(999)]) for j in range(999)]", "more than the limit of 20,000"),
+        ("d = [" + "a + " * 30 + "1 for i in range(999)]", "more than the limit of 20,000"),
+        ("d = [range(1000), range(1000)]", "may have 1,024 elements"),
+        ("d = " + "(0 < " * 30 + "a" + " < 2)" * 30, "cannot hold another comparison"),
         ("d = " + "-" * 100 + "1", "nests deeper than 40"),
         ("d = [1, 2] + [1, 2, 3]", "lists of 2 and 3 elements"),
         ("d = a // 0", "by zero"),
@@ -121,3 +127,11 @@ def test_every_bundled_case_fits_a_form_and_agrees_with_its_reference(project):
             assert list(recipe.contradicted()) == []
             checked += 1
     assert checked > 100
+
+
+def test_every_bundled_reference_gives_all_its_outputs(project):
+    stating = [found.name for found in project.instructions() if any(variant.reference for variant in found.variants)]
+    selections = [plan.select(lowered, "sm_90a", Version(9, 0), sample=2) for lowered in project.lowered(stating)]
+    assert all(selection.trials for selection in selections)
+    for trial in (trial for selection in selections for trial in selection.trials):
+        assert replace(trial.recipe, count=2).rows().count >= 2
