@@ -55,11 +55,15 @@ class Flow:
 
     def is_written_early(self, register: Hashable, inputs: Collection[Hashable]) -> bool:
         """Whether one of the inputs may be read after the register was written, which calls for `&`."""
+        return not self.read_after_write(register).isdisjoint(inputs)
+
+    def read_after_write(self, register: Hashable) -> frozenset[Hashable]:
+        """All that may be read after the register was written."""
         writers = [
             position for position in self._reachable([0]) - {self._end} if register in self.steps[position].writes
         ]
         later = self._reachable(after for position in writers for after in self._successors(position)) - {self._end}
-        return any(not self.steps[position].reads.isdisjoint(inputs) for position in later)
+        return frozenset(read for position in later for read in self.steps[position].reads)
 
     def _successors(self, position: int) -> list[int]:
         step = self.steps[position]

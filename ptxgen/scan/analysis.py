@@ -84,6 +84,10 @@ class Analysis:
         }
 
     @cached_property
+    def input_expressions(self) -> set[str]:
+        return {binding.expression for binding in self.inputs.values()}
+
+    @cached_property
     def blank_outputs(self) -> dict[str, Binding]:
         """Those that do not start with their variable's value."""
         return {register: binding for register, binding in self.outputs.items() if not self.has_initial_value(register)}

@@ -12,6 +12,7 @@ from typing import Any
 from ptxgen.scan.model import Condition
 
 _ALWAYS_DEFINED = {"__LP64__": 1}
+_SAYS_64_BIT_POINTERS = re.compile(r"(?:defined\()?\w*(?:PTR|POINTERS?)_?64\w*\)?")
 _OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
@@ -70,6 +71,8 @@ def is_dead(conditions: Iterable[Condition]) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _is_never_met(condition: Condition) -> bool:
+    if _SAYS_64_BIT_POINTERS.fullmatch(condition.text):
+        return not condition.holds
     value = _value(condition.text, _ALWAYS_DEFINED)
     return value is not None and bool(value) != condition.holds
 

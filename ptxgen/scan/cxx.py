@@ -48,7 +48,7 @@ def conditions_at(source: Source) -> Callable[[int], tuple[Condition, ...] | Non
 
 def defining_conditions(source: Source) -> dict[str, tuple[Condition, ...]]:
     """For each flag that the file defines in one place alone, as in `#define HAS_TMA 1`, the `#if`s around that."""
-    directives = _Directives.of_whole(source)
+    directives = _Directives.read(source)
     flags = {
         name: [macro for macro in rivals if source.text[macro.start : macro.end].strip() != "0"]
         for name, rivals in directives.macros.items()
@@ -70,11 +70,13 @@ class _Directives:
         self.includes: list[str] = []
 
     @classmethod
-    def of_whole(cls, source: Source) -> _Directives:
+    def read(cls, source: Source, until_it_includes: str = "") -> _Directives:
         directives = cls(source)
         for found in _LANDMARK.finditer(source.text):
             if found.lastgroup == "directive":
                 directives.follow(found)
+                if directives.includes and directives.includes[-1].rpartition("/")[2] == until_it_includes:
+                    break
         return directives
 
     def follow(self, directive: re.Match[str]) -> Macro | None:
@@ -106,9 +108,9 @@ class _Directives:
 
 
 @functools.lru_cache(maxsize=1024)
-def _header(path: Path, modified: int) -> _Directives:
+def _header(path: Path, modified: int, until_it_includes: str) -> _Directives:
     try:
-        return _Directives.of_whole(files.read(path))
+        return _Directives.read(files.read(path), until_it_includes)
     except InputError:  # the statement that needed it is reported as unread
         return _Directives(Source(path, ""))
 
@@ -176,7 +178,7 @@ class _Reader:
                 return own
             return next((header.macros[name] for header in self._headers() if header.macros.get(name)), ())
 
-        stream = Stream(self.source, tokens(text, start, end), definitions, choices)
+        stream = Stream(self.source, tokens(text, start, end), definitions, choices, parameters)
         statements: list[Asm] = []
         while token := stream.next():
             if token.text in KEYWORDS:
@@ -189,9 +191,10 @@ class _Reader:
 
     def _headers(self) -> Iterator[_Directives]:
         """The files that this one includes, the nearest first, and the header that is likely to include it."""
+        own_stem = self.source.path.stem
         siblings = (self.source.path.with_suffix(suffix) for suffix in (".h", ".hpp", ".cuh"))
         paths = self.directives.included + [path for path in siblings if path != self.source.path and path.is_file()]
         for path in paths:
-            header = _header(path, path.stat().st_mtime_ns)
+            header = _header(path, path.stat().st_mtime_ns, self.source.path.name if path.stem == own_stem else "")
             yield header
             paths += [inner for inner in header.included if inner not in paths][: max(MAX_INCLUDES - len(paths), 0)]

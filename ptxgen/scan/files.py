@@ -32,7 +32,7 @@ def _under(top: Path, exclude: Sequence[str]) -> Iterator[Path]:
     for name, folders, files in os.walk(top, onerror=refused.append):
         folder = Path(name)
         folders[:] = sorted(child for child in folders if _is_searched(folder / child, exclude))
-        yield from (folder / file for file in sorted(files) if file.endswith(SUFFIXES))
+        yield from (folder / file for file in sorted(files) if file.lower().endswith(SUFFIXES))
     yield from (Path(error.filename) for error in refused)  # reading them reports the cause
 
 
@@ -62,6 +62,8 @@ def read(path: Path) -> Source:
         raise InputError.of(f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB", where)
     if b"\0" in content:
         raise InputError.of("a binary file, or one in UTF-16; source files are read as UTF-8", where)
+    if b"\r" in content and b"\n" not in content:
+        raise InputError.of("its lines end with CR alone; save it with LF or CRLF", where)
     try:
         return Source(path, content.decode("utf-8-sig"), content.startswith(codecs.BOM_UTF8))
     except UnicodeDecodeError as error:

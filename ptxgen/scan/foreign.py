@@ -69,4 +69,4 @@ def _looks_like_ptx(statement: Statement, matcher: Matcher, is_terminated: bool,
 @functools.lru_cache(maxsize=1)
 def may_hold_ptx(source: Source) -> bool:
     """Whether the file is one for CUDA, going by its name or its words."""
-    return source.path.suffix in (".cu", ".cuh", ".py") or bool(_MENTIONS_CUDA.search(source.text))
+    return source.path.suffix.lower() in (".cu", ".cuh", ".py") or bool(_MENTIONS_CUDA.search(source.text))

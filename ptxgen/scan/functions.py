@@ -108,7 +108,8 @@ class Function:
     def __init__(self, node: Node) -> None:
         self.node = node
         body = node.child_by_field_name("body") or node
-        self.head = text(node)[: body.start_byte - node.start_byte]
+        self.text = text(node)
+        self.head = self.text[: body.start_byte - node.start_byte]
 
     @cached_property
     def name(self) -> str:
@@ -148,6 +149,12 @@ class Function:
         return [node for type_ in types for node in self._by_type.get(type_, ())]
 
     @cached_property
+    def first_assignments(self) -> dict[str, int]:
+        """Each target of an assignment, without spaces, with where the first such assignment ends."""
+        nodes = reversed(self.nodes("assignment_expression"))
+        return {"".join(text(node.child_by_field_name("left")).split()): node.end_byte for node in nodes}
+
+    @cached_property
     def mentions(self) -> dict[str, list[Node]]:
         found = defaultdict(list)
         for node in self.nodes("identifier"):
@@ -156,7 +163,7 @@ class Function:
 
     def expression(self, start: int, end: int) -> Node | None:
         """The expression that fills this span, but for spaces."""
-        written = text(self.node)[start - self.node.start_byte : end - self.node.start_byte]
+        written = self.text[start - self.node.start_byte : end - self.node.start_byte]
         start, end = start + len(written) - len(written.lstrip()), start + len(written.rstrip())
         node = self.node.named_descendant_for_byte_range(start, end)
         return node if node and (node.start_byte, node.end_byte) == (start, end) else None
@@ -171,6 +178,27 @@ class Function:
 
     def loops_around(self, offset: int) -> list[Node]:
         return self.around(offset, *_LOOPS)
+
+    def statements_after(self, offset: int) -> Iterator[Node]:
+        """Those that run after the statement at this offset, in order: out of blocks and past an `else`.
+
+        They end with the function's own node where it returns, and with a loop's where that repeats.
+        """
+        node = next(iter(self.around(offset, "expression_statement")), None)
+        while node and (outer := node.parent):
+            if outer.type in ("compound_statement", "preproc_if", "preproc_ifdef", "preproc_else"):
+                sibling: Node | None = node
+                while (
+                    sibling
+                    and (sibling := sibling.next_named_sibling)
+                    and sibling != outer.child_by_field_name("alternative")
+                ):
+                    if sibling.type != "comment":
+                        yield sibling
+            elif outer.type not in ("if_statement", "else_clause"):
+                yield outer
+                return
+            node = outer
 
     def are_alternatives(self, earlier: int, later: int) -> bool:
         """Whether the first place is in the `if` and the second in its `else`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -72,9 +72,15 @@ class Choices:
 
 class Stream:
     def __init__(
-        self, source: Source, raw: Iterator[Token], definitions: Callable[[str], Sequence[Macro]], choices: Choices
+        self,
+        source: Source,
+        raw: Iterator[Token],
+        definitions: Callable[[str], Sequence[Macro]],
+        choices: Choices,
+        unbound: Container[str] = (),
     ) -> None:
-        self.source, self.choices = source, choices
+        """`unbound` are the parameters of a macro whose body is read without a use."""
+        self.source, self.choices, self._unbound = source, choices, unbound
         self.pending: list[Token] = []  # what macros gave and is not read yet, last first
         self.position = 0  # the end of the last token that came straight from the source
         self.is_plain = True  # until a macro is expanded or a directive met
@@ -161,6 +167,8 @@ class Stream:
             if token.text not in arguments:
                 new = [token]
             elif before == "#":
+                if unknown := [given.text for given in arguments[token.text] if given.text in self._unbound]:
+                    raise Unreadable(f"its text depends on {unknown[0]}, and this file does not use its macro")
                 new = [_stringified(arguments[token.text], token)]
             else:
                 given = arguments[token.text]
@@ -176,7 +184,7 @@ class Stream:
         return made
 
     def _expanded(self, argument: list[Token]) -> list[Token]:
-        inner = Stream(self.source, iter(argument), self._definitions, self.choices)
+        inner = Stream(self.source, iter(argument), self._definitions, self.choices, self._unbound)
         inner._budget = self._budget
         return list(iter(inner.next, None))
 

@@ -24,7 +24,7 @@ class Source:
 
     @property
     def is_python(self) -> bool:
-        return self.path.suffix == ".py"
+        return self.path.suffix.lower() == ".py"
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -25,12 +25,14 @@ class Names:
         self.assignments: dict[str, list[Assignment]] = defaultdict(list)  # in the order of the source
         self.parameters: dict[str, ast.arg] = {}
         self.uncertain: set[str] = set()
-        self.dead_ends: list[Sides] = []  # the branches that raise
+        self.dead_ends: dict[str, list[Sides]] = defaultdict(list)  # the branches that raise, by their last test
         self._in_loops: set[str] = set()
         self._targets: set[ast.AST] = set()
         for node, sides, in_loop in _own_nodes(scope):
             self._note(node, sides, in_loop)
-        self.uncertain |= {name for name in self._in_loops if self.assignments[name][1:] or name in self.parameters}
+        self.uncertain |= {
+            name for name in self._in_loops if len(self.assignments[name]) > 1 or name in self.parameters
+        }
 
     def __contains__(self, name: str) -> bool:
         return name in self.assignments or name in self.parameters or name in self.uncertain
@@ -47,7 +49,7 @@ class Names:
             case ast.arg(arg=name):
                 self.parameters[name] = node
             case ast.Raise() | ast.Assert(test=ast.Constant(value=False)) if sides:
-                self.dead_ends.append(sides)
+                self.dead_ends[ast.dump(sides[-1][0])].append(sides)
             case ast.Name(id=name, ctx=ast.Store()) if node not in self._targets:
                 self.uncertain.add(name)
             case (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import bisect
 import itertools
 import operator
 import re
@@ -61,9 +62,10 @@ class Values:
             raise Impossible
 
     def check_no_dead_end(self) -> None:
-        for scope in self.scopes:
-            for sides in self.reading.names(scope).dead_ends:
-                if all(self.reading.choices.get(ast.dump(test)) == side for test, side in sides):
+        choices = self.reading.choices
+        for scope, met in itertools.product(self.scopes, choices):
+            for sides in self.reading.names(scope).dead_ends.get(met, ()):
+                if all(choices.get(ast.dump(test)) == side for test, side in sides):
                     raise Impossible
 
     def _holds(self, test: ast.expr, unless_known: bool = True) -> bool:
@@ -82,9 +84,10 @@ class Values:
             if node.id in names.uncertain:
                 break
             there, place = replace(self, scopes=self.scopes[depth:]), (node.lineno, node.col_offset)
-            earlier = [made for made in names.assignments.get(node.id, ()) if depth or made.end <= place]
-            for made in reversed(earlier):
-                is_only = len(earlier) == 1 and node.id not in names.parameters
+            all_made = names.assignments.get(node.id, [])
+            earlier = len(all_made) if depth else bisect.bisect(all_made, place, key=lambda made: made.end)
+            for made in (all_made[index] for index in reversed(range(earlier))):
+                is_only = earlier == 1 and node.id not in names.parameters
                 if is_only or all(there._holds(test) == side for test, side in made.sides):
                     return made.value, there
             if node.id in names.parameters:

@@ -16,6 +16,7 @@ KINDS = {
     "read_only": "",
     "unordered": "",
     "cancels": "",
+    "awaits_copies": "",
     "awaits_grid": "",
     "proxy": "PROXY OPERAND...",
     "proxy_fence": "PROXY",

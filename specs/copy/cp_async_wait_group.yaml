@@ -7,7 +7,7 @@ effect: memory
 requires: sm_80 ptx 7.0
 operands:
   pending: imm 0..2147483647 = 0 -- How many of the latest groups may stay unfinished.
-protocol: synchronizes
+protocol: [synchronizes, awaits_copies]
 variants:
   - syntax: cp.async.wait_group pending
 pitfalls:

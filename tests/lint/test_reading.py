@@ -28,7 +28,7 @@ def test_a_statement_is_read_however_it_is_written(lint, tmp_path, way):
         assert "here" in finding.source_line
 
 
-@pytest.mark.parametrize("suffix", [".cu", ".cuh", ".h", ".hpp", ".cpp", ".inl", ".hip"])
+@pytest.mark.parametrize("suffix", [".cu", ".cuh", ".h", ".hpp", ".cpp", ".inl", ".hip", ".CU"])
 def test_a_folder_is_searched_for_each_kind_of_file(lint_paths, tmp_path, suffix):
     for name in (f"a{suffix}", "a.txt"):
         (tmp_path / name).write_text('asm volatile("bar.sync 0;");')
@@ -56,8 +56,14 @@ def test_other_assembly_is_left_alone(lint, text):
     assert (report.statements, report.findings) == (0, [])
 
 
-def test_a_branch_for_32_bit_pointers_is_not_taken(lint):
-    text = '#if defined(_WIN64) || defined(__LP64__)\n#define P "l"\n#else\n#define P "r"\n#endif\n'
+def test_a_macro_comes_from_the_header_that_includes_the_file(lint, tmp_path):
+    (tmp_path / "code.h").write_text('#define MEET "bar.sync"\n#include "code.hpp"\n#undef MEET\n')
+    assert [finding.rule for finding in lint('asm(MEET " 0;");', "code.hpp").findings] == ["missing-memory-clobber"]
+
+
+@pytest.mark.parametrize("test", ["defined(_WIN64) || defined(__LP64__)", "MY_PTR_64"])
+def test_a_branch_for_32_bit_pointers_is_not_taken(lint, test):
+    text = f'#if {test}\n#define P "l"\n#else\n#define P "r"\n#endif\n'
     assert lint(text + 'asm("ld.global.nc.u32 %0, [%1];" : "=r"(a) : P(p));').findings == []
 
 
@@ -66,6 +72,7 @@ def test_a_branch_for_32_bit_pointers_is_not_taken(lint):
     [
         ("a.cu", 'asm volatile("fence." SCOPE ";");'),
         ("a.cu", 'asm volatile("bar.sync 0;"'),
+        ("a.cu", '#define QUOTED(x) #x\n#define APPLY(op) asm(QUOTED(op) ".f32 %0, %0;" : "+f"(x))\n'),
         ("a.cu", "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40)) + '#define M0 ""\nasm(M40);'),
         ("a.py", 'llvm.inline_asm(None, [], make_text(), "")'),
         ("a.py", 'text = ""\nfor _ in more: text += "trap;"\nllvm.inline_asm(None, [], text, "")'),

@@ -16,6 +16,9 @@ FOUND = [
     ('asm volatile("st.u32 [%0], 1;" :: "l"(p));', "missing-memory-clobber", W),
     ('asm volatile("cp.async.wait_all;"); /* then */ __syncthreads();', "missing-memory-clobber", W),
     ('asm volatile("" ::: "memory"); asm volatile("fence.sc.gpu;");', "missing-memory-clobber", W),
+    ('if (a) { asm volatile("cp.async.wait_all;"); } else { *p = 1; } __syncthreads();', "missing-memory-clobber", W),
+    ('asm volatile("cp.async.wait_all;"); asm volatile("exit;"); __syncwarp();', "missing-memory-clobber", W),
+    ('while (*p) { asm volatile("cp.async.wait_all;"); } __syncthreads();', "missing-memory-clobber", E),
     ('asm volatile("cp.async.wait_all;"); a = *p; __syncthreads();', "missing-memory-clobber", E),
     ('asm volatile("ld.u32 %0, [%1];" :: "r"(a), "l"(p) : "memory");', "input-written", E),
     ('asm("mad.lo.u32 %0, %1, %1, %0;" : "=r"(a) : "r"(b));', "output-read-first", E),
@@ -136,6 +139,21 @@ def test_a_correct_statement_is_clean(lint, body):
 )
 def test_python(lint, call, expected):
     assert verdicts(lint(call, "kernel.py")) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("WAIT; *out = tile[0];", E),
+        ("for (;;) { *out = tile[0]; WAIT; n++; }", E),
+        ("WAIT; *out = 1; __syncthreads(); *out = tile[0];", W),
+        ("for (;;) { *out = tile[0]; WAIT; n++; __syncthreads(); }", W),
+    ],
+)
+def test_a_wait_for_copies_is_an_error_if_the_kernel_may_read_them_next(lint, code, severity):
+    body = code.replace("WAIT", 'asm volatile("cp.async.wait_all;")')
+    report = lint(f"__global__ void f(int* out) {{ __shared__ int tile[4]; {body} }}")
+    assert verdicts(report) == {("missing-memory-clobber", severity)}
 
 
 ELECT = 'asm volatile("{ .reg .pred p; elect.sync _|p, -1; }");'

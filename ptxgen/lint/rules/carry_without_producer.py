@@ -23,6 +23,7 @@ Good:
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Iterator
 
 from ptxgen.lint.bodies import Body
@@ -38,6 +39,7 @@ def check(file: File) -> Iterator[Fault]:
     starts_chains = any(link.gives_carry and not link.takes_carry_from_outside for link in file.operations)
     for body in file.bodies:
         links = [operation for operation in body.operations if operation.forms[0].carry_flag]
+        call_ends = sorted(call.end_byte for call in body.opaque_calls)
         for position, reader in enumerate(links):
             if not reader.takes_carry:
                 continue
@@ -45,7 +47,7 @@ def check(file: File) -> Iterator[Fault]:
             previous = next((link for link in earlier if not _are_alternatives(link, reader, body)), None)
             if previous and previous.gives_carry:
                 continue
-            if any((previous.end if previous else 0) < call.end_byte <= reader.end for call in body.opaque_calls):
+            if bisect.bisect(call_ends, previous.end if previous else 0) < bisect.bisect(call_ends, reader.end):
                 continue
             if previous:
                 yield from _broken_chain(previous, reader)

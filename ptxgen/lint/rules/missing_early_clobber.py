@@ -74,11 +74,8 @@ def check(file: File) -> Iterator[Fault]:
 
 def _read_after(output: str, analysis: Analysis, flow: Flow) -> list[str]:
     """The inputs of the output's width that may be read after it is written."""
-    types = analysis.register_types
-    rivals = [name for name in analysis.inputs if types[name][1:] == types[output][1:]]
-    if not flow.is_written_early(output, rivals):
-        return []
-    return [name for name in rivals if flow.is_written_early(output, [name])]
+    types, later = analysis.register_types, flow.read_after_write(output)
+    return [name for name in analysis.inputs if name in later and types[name][1:] == types[output][1:]]
 
 
 def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
@@ -87,7 +84,7 @@ def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
         return True
     if _CONSTANT.fullmatch(analysis.inputs[input_].expression):
         return False
-    is_passed_in = variable and any(binding.expression == variable for binding in analysis.inputs.values())
+    is_passed_in = variable and variable in analysis.input_expressions
     if analysis.has_initial_value(output) or is_passed_in:
         return False
     return analysis.register_types[output] == analysis.register_types[input_]

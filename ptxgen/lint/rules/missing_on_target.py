@@ -26,6 +26,7 @@ Good:
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -33,7 +34,8 @@ from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import cxx, functions
+from ptxgen.scan import cxx
+from ptxgen.scan.functions import Function
 from ptxgen.scan.model import Condition
 from ptxgen.spec.gates import Gate
 
@@ -54,18 +56,25 @@ def check(file: File) -> Iterator[Fault]:
         if not (lacking := [target.name for target in reaching if target.name not in gate.versions]):
             continue
         function = file.function_at(operation.site)
-        body = functions.text(function.node) if function else ""
-        if _CHOICE_IN_CXX.search(body):
+        chooses_by_target, chooses = _choices(function)
+        if chooses_by_target:
             continue
         is_let_in = any(condition.holds and _TESTS_ARCH.search(condition.text) for condition in under)
         is_compiled = function and function.is_always_compiled
         yield Fault(
-            ERROR if (is_let_in or is_compiled) and "if constexpr" not in body else WARNING,
+            ERROR if (is_let_in or is_compiled) and not chooses else WARNING,
             operation.offset,
             f"{_name(operation)} does not exist on {listing(lacking)}",
             f"it needs {table.describe(gate)}; keep other targets from reaching it",
             operation.asm,
         )
+
+
+@functools.lru_cache(maxsize=1)
+def _choices(function: Function | None) -> tuple[bool, bool]:
+    """Whether the function's C++ tests the target, and whether it leaves out any code at compile time."""
+    text = function.text if function else ""
+    return bool(_CHOICE_IN_CXX.search(text)), "if constexpr" in text
 
 
 def _without_flags(under: tuple[Condition, ...], flags: dict[str, tuple[Condition, ...]]) -> Iterator[Condition]:

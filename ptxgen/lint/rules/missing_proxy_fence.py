@@ -37,6 +37,7 @@ import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
@@ -45,6 +46,7 @@ from ptxgen.scan import addresses, functions
 from ptxgen.scan.addresses import Access, Place
 
 _SHARED = ("shared", "cluster")
+_OFFSET = attrgetter("offset")
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -60,8 +62,8 @@ def check(file: File) -> Iterator[Fault]:
             if not places or not (operand.space in _SHARED or current.is_shared(places[-1])):
                 continue
             overwrites = bool(operand.space) and not operand.const
-            rivals = (access for place in places for access in current.accesses[place] if access.stores or overwrites)
-            if late := next((rival for rival in rivals if current.reaches(rival, operation.site, fact.proxy)), None):
+            rivals = ((current.accesses if overwrites else current.stores)[place] for place in places)
+            if late := next(filter(None, (current.unfenced(own, operation.site, fact.proxy) for own in rivals)), None):
                 yield Fault(
                     WARNING,
                     operation.offset,
@@ -80,11 +82,13 @@ class _Function:
         self.body = body
         self._fences: dict[str, list[int]] = {}
         self.accesses: dict[Place, list[Access]] = defaultdict(list)
-        for access in (*addresses.accesses(body.function), *self._in_ptx()):
+        self.stores: dict[Place, list[Access]] = defaultdict(list)
+        for access in sorted((*addresses.accesses(body.function), *self._in_ptx()), key=_OFFSET):
             # Dynamic shared memory is carved into many buffers, which only the pointers to them tell apart.
             is_whole = access.places and self._is_one_buffer(access.places[-1])
             for place in access.places if is_whole else self._same_address(access.places):
                 self.accesses[place].append(access)
+                self.stores[place] += [access] if access.stores else []
 
     def is_shared(self, place: Place) -> bool:
         variable = self.body.function.variables.get(place.name)
@@ -119,14 +123,18 @@ class _Function:
                     if operand.space != "global" and barriers.isdisjoint(places):
                         yield Access(operation.site, not operand.const, places)
 
-    def reaches(self, access: Access, site: int, proxy: str) -> bool:
-        """Whether the site can come after the access with no fence between them."""
-        if access.offset < site:
-            return not self._is_fenced(access.offset, site, proxy)
-        loop = next((loop for loop in self.body.function.loops_around(site) if access.offset < loop.end_byte), None)
-        if not loop or self._is_fenced(loop.start_byte, site, proxy):
-            return False
-        return not self._is_fenced(access.offset, loop.end_byte, proxy)
+    def unfenced(self, accesses: list[Access], site: int, proxy: str) -> Access | None:
+        """One that the site can follow with no fence between them: the last before it, or the last in its loop."""
+        before = bisect.bisect_left(accesses, site, key=_OFFSET)
+        if before and not self._is_fenced(accesses[before - 1].offset, site, proxy):
+            return accesses[before - 1]
+        for loop in self.body.function.loops_around(site):
+            if self._is_fenced(loop.start_byte, site, proxy):
+                break
+            inside = bisect.bisect_left(accesses, loop.end_byte, key=_OFFSET)
+            if inside > before and not self._is_fenced(accesses[inside - 1].offset, loop.end_byte, proxy):
+                return accesses[inside - 1]
+        return None
 
     def _is_fenced(self, start: int, end: int, proxy: str) -> bool:
         """A call that cannot be seen into counts as a fence, unless its value is used."""

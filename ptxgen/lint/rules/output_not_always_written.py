@@ -38,7 +38,6 @@ from collections.abc import Iterator
 from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan import functions
 from ptxgen.scan.analysis import Analysis
 from ptxgen.scan.model import Binding
 
@@ -80,8 +79,6 @@ def _has_value(file: File, binding: Binding, site: int) -> bool:
     function, name = file.function_at(site), re.match(r"\w*", binding.expression)
     if not (function and name):
         return False
-    assignments = (node for node in function.nodes("assignment_expression") if node.end_byte <= site)
-    targets = ("".join(functions.text(node.child_by_field_name("left")).split()) for node in assignments)
     variable = function.variables.get(name[0])
     is_initialised = variable and variable.has_initialiser and not (variable.is_indirect or variable.is_parameter)
-    return bool(is_initialised) or binding.expression in targets
+    return bool(is_initialised) or function.first_assignments.get(binding.expression, site + 1) <= site
